@@ -3,6 +3,7 @@
 from fundus_methods.algorithms.bees import honey_bee_search
 from fundus_methods.algorithms.belief import TotalConflictError
 from fundus_methods.algorithms.cascade import CascadeForestClassifier
+from fundus_methods.algorithms.cost_svm import CostSensitiveSVC
 from fundus_methods.algorithms.forest import BinnedForestClassifier
 from fundus_methods.algorithms.fusion import DempsterFusionClassifier, dempster_combine
 from fundus_methods.algorithms.fuzzy import FuzzyCMeans
@@ -14,6 +15,7 @@ from fundus_methods.algorithms.templates import TemplateFeatures
 __all__ = [
     "BinnedForestClassifier",
     "CascadeForestClassifier",
+    "CostSensitiveSVC",
     "DempsterFusionClassifier",
     "FuzzyCMeans",
     "TemplateFeatures",
