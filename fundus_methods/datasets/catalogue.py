@@ -143,7 +143,7 @@ SETS = {
         "https://www.adcis.net/en/third-party/messidor/",
         {
             "photo": Files("{}_PP.tif", 1200),
-            "grades": Files("Annotation*Base{}.xls", tuple(site + part for site in "123" for part in "1234")),
+            "grades": Files("Annotation*Base{}.*", tuple(site + part for site in "123" for part in "1234")),
         },
     ),
     "drishti": DataSet(

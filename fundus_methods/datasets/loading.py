@@ -8,6 +8,7 @@ from typing import Any
 from fundus_methods.datasets.eye import Eye
 from fundus_methods.datasets.glaucoma_sets import read_drishti, read_glaucoma_staging
 from fundus_methods.datasets.lesion_sets import read_diaretdb1, read_idrid, read_idrid_grading
+from fundus_methods.datasets.messidor import read_messidor
 from fundus_methods.datasets.own_eyes import read_own_eyes
 from fundus_methods.datasets.photographs import MARKS, Copies, Photograph
 from fundus_methods.datasets.simulated_findings import LESIONS, MIMICS
@@ -25,6 +26,7 @@ READERS: dict[str, Callable[[Path], list[Any]]] = {
     "idrid": read_idrid,
     "idrid-grading": read_idrid_grading,
     "diaretdb1": read_diaretdb1,
+    "messidor": read_messidor,
     "drishti": read_drishti,
     "glaucoma-staging": read_glaucoma_staging,
     OWN_EYES: read_own_eyes,

@@ -7,6 +7,8 @@ import pandas as pd
 from PIL import Image
 from skimage.draw import polygon2mask
 
+from fundus_methods.datasets.messidor import DUPLICATES, ERRATA
+
 Y, X = np.mgrid[-30:30, -32:32]
 FIELD = np.hypot(X, Y) < 28
 FIRST, SECOND = FIELD & (X == 0), FIELD & (Y == 0)
@@ -70,6 +72,22 @@ def diaretdb1():
         "traindatasets/trainset.txt": "\r\n".join(names[:28]).encode(),
         "testdatasets/testset.txt": "\n".join(names[28:]).encode(),
     }
+
+
+def messidor(suffix=".csv", pictures=(PHOTO,) * 4):
+    """MESSIDOR as first published, 546/153/247/254, with `pictures[grade]` as each photograph. Or use `.xlsx`."""
+    known = [(key, first) for key, (first, _) in ERRATA.items()]
+    rest = np.random.default_rng(0).permutation(np.repeat(range(4), [546 - 26, 153 - 1, 247 - 1, 254 - 2]))
+    graded = known + [(f"20060101_{n:05}_0200", grade) for n, grade in enumerate(rest.tolist())]
+    graded[1000:1000] = [(key, 0) for pair in DUPLICATES.items() for key in pair]
+    files, photos = {}, [encode(picture, "TIFF") for picture in pictures]
+    for k, base in enumerate(f"Base{site}{part}" for site in "123" for part in "1234"):
+        rows = [[f"{key}_PP.tif", "Hospital", grade, 0] for key, grade in graded[100 * k : 100 * k + 100]]
+        files |= {f"{base}/{name}": photos[grade] for name, _, grade, _ in rows}
+        rows.insert(0, ["Image name", "Ophthalmologic department", "Retinopathy grade", "Risk of macular edema "])
+        text = "".join(",".join(map(str, row)) + "\n" for row in rows)
+        files[f"{base}/Annotation{'_ '[k % 2]}{base}{suffix}"] = text.encode() if suffix == ".csv" else workbook(rows)
+    return files
 
 
 def write(folder, files):

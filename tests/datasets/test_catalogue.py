@@ -6,9 +6,8 @@ import pytest
 
 from fundus_methods.datasets.catalogue import SETS, status
 from fundus_methods.errors import InputError
-from tests.datasets.made_up import chase, drive, stare, write
+from tests.datasets.made_up import chase, drive, messidor, stare, write
 
-BASES = (11, 12, 13, 14, 21, 22, 23, 24, 31, 32, 33, 34)
 TREES = {
     "drive": list(drive()),
     "stare": list(stare()),
@@ -22,8 +21,7 @@ TREES = {
     "idrid-grading": [f"a. Training Set/IDRiD_{n:03}.jpg" for n in range(1, 414)]
     + [f"b. Testing Set/IDRiD_{n:03}.jpg" for n in range(1, 104)]
     + ["a. IDRiD_Disease Grading_Training Labels.csv", "b. IDRiD_Disease Grading_Testing Labels.csv"],
-    "messidor": [f"Base{base}/Annotation{'_ '[base % 2]}Base{base}.xls" for base in BASES]
-    + [f"Base{base}/200510{base}_{n:05}_0100_PP.tif" for base in BASES for n in range(100)],
+    "messidor": [name.replace(".csv", ".xls") for name in messidor()],
     "glaucoma-staging": ["glaucoma-staging-master/data/data.csv"],
 }
 
