@@ -3,8 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy import stats
+from scipy.optimize import Bounds, LinearConstraint, milp
 from sklearn import metrics
 
+from fundus_methods.evaluation.claims import judge
+from fundus_methods.papers.dr_grading import arithmetic
 from fundus_methods.papers.dr_grading.grades import grade_from_counts, matrix_scores, on_messidor_scale, severity
 
 DOTS, BLOTS = np.mgrid[:20, :8]
@@ -52,3 +56,23 @@ def test_a_stack_is_scored_matrix_by_matrix_and_undefined_scores_are_nan():
     expected = {"sp": [np.nan, np.nan, 0.75], "kappa": [np.nan, np.nan, 0]}
     for name, values in scores.items():
         np.testing.assert_allclose(values, [expected.get(name, [np.nan, 1, 0.25])] * 2)
+
+
+def test_the_scores_fit_four_grades_but_not_two_classes():
+    judged = judge("dr-grading", arithmetic.ARITHMETIC_CLAIMS, [], ())
+    assert judged.verdict.tolist() == ["holds", "fails", "holds"]
+
+
+def test_the_bound_on_healthy_errors_is_that_of_an_integer_programme():
+    sizes = np.array([547, 153, 246, 254])
+    limits = LinearConstraint([np.ones(4), 1 / sizes / 4], [1200 * 0.0975, 0.1255], [1200 * 0.0985, 0.1265])
+    best = milp([-1, 0, 0, 0], constraints=limits, integrality=1, bounds=Bounds(0, sizes))
+    assert arithmetic.most_healthy_errors() == round(best.x[0]) == 57
+
+
+@pytest.mark.parametrize("shape", [0.05, 1, np.inf])
+def test_the_allowed_rate_spoils_as_many_healthy_photographs_as_it_should(shape):
+    rate = arithmetic.false_detections_allowed(118, shape)
+    counts = stats.poisson(rate) if np.isinf(shape) else stats.nbinom(shape, shape / (shape + rate))
+    assert (counts.mean(), 547 * counts.sf(0)) == pytest.approx((rate, 118))
+    assert arithmetic.best_accuracy(rate, shape) == pytest.approx(1082 / 1200)
