@@ -10,14 +10,19 @@ from fundus_methods.algorithms.fuzzy import FuzzyCMeans
 from fundus_methods.algorithms.good_points import good_point_set
 from fundus_methods.algorithms.median_clustering import iffcm
 from fundus_methods.algorithms.scanning import scanned_dimension
+from fundus_methods.algorithms.self_training import CoTrainingSVC, SelfTrainingSVC
+from fundus_methods.algorithms.semi_bagging import SemiBaggingClassifier
 from fundus_methods.algorithms.templates import TemplateFeatures
 
 __all__ = [
     "BinnedForestClassifier",
     "CascadeForestClassifier",
+    "CoTrainingSVC",
     "CostSensitiveSVC",
     "DempsterFusionClassifier",
     "FuzzyCMeans",
+    "SelfTrainingSVC",
+    "SemiBaggingClassifier",
     "TemplateFeatures",
     "TotalConflictError",
     "dempster_combine",

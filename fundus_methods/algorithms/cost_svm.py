@@ -6,19 +6,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
+from fundus_methods.algorithms.rbf import kernel_sums
 from fundus_methods.arrays import FloatArray
-
-
-def kernel_sums(X: FloatArray, centres: FloatArray, weights: FloatArray, gamma: float) -> FloatArray:
-    """Give the sum over j of weights[j] k(x, centres[j]) for each row x, a block of rows at a time."""
-    step = max(1, 2**20 // len(centres))
-    return np.concatenate([rbf_kernel(X[i : i + step], centres, gamma) @ weights for i in range(0, len(X), step)])
 
 
 def two_classes(labels: NDArray[Any]) -> tuple[NDArray[Any], FloatArray]:
@@ -109,7 +103,8 @@ class CostSensitiveSVC(BinaryClassifier):
         if len(np.unique(signs[rows])) < 2:
             raise ValueError("Every weight of one class is zero. Each class needs some weight.")
         self.cost_factor_ = cost_ratio(self.cost_factor, signs, weights)
-        svm = SVC(C=self.C, gamma=self.gamma, kernel=self.kernel, class_weight={-1: 1, 1: self.cost_factor_})
+        costs = {-1: 1, 1: self.cost_factor_}
+        svm = SVC(C=self.C, gamma=self.gamma, kernel=self.kernel, class_weight=costs, random_state=0)
         svm.fit(table[rows], signs[rows], weights[rows])
         self.support_, self.support_vectors_ = rows[svm.support_], svm.support_vectors_
         self.dual_coef_, self.intercept_ = svm.dual_coef_, svm.intercept_

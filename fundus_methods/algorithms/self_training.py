@@ -1,0 +1,83 @@
+"""The paper's two semi-supervised baselines, in which an SVM's own |f| is the confidence."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fundus_methods.algorithms.rounds import Learner, PseudoLabelClassifier
+from fundus_methods.arrays import FloatArray, IntArray
+
+
+class SelfTrainingSVC(PseudoLabelClassifier):
+    """One cost-sensitive SVM, which learns in rounds from the unlabelled rows farthest from its boundary.
+
+    The label -1 marks an unlabelled row. Parameters and fitted attributes are as in `SemiBaggingClassifier`.
+
+    >>> SelfTrainingSVC(max_share=1).fit([[0], [0.2], [0.8], [1]], [0, -1, -1, 1]).pseudo_labels_
+    array([[0, 0, 1, 1]])
+    """
+
+    def __init__(
+        self,
+        C: float = 10,
+        gamma: float = 1,
+        cost_factor: float | str = "balanced",
+        max_share: float = 0.7,
+        step: float = 0.1,
+        selection: str = "per-class",
+    ) -> None:
+        self.C = C
+        self.gamma = gamma
+        self.cost_factor = cost_factor
+        self.max_share = max_share
+        self.step = step
+        self.selection = selection
+
+    def _train(self, table: FloatArray, signs: FloatArray) -> list[Learner]:
+        team = [Learner(self, table, np.arange(table.shape[1]), signs, abs(signs))]
+        self._rounds(team, lambda learner, waiting: learner.svm.scores[waiting])
+        return team
+
+
+class CoTrainingSVC(PseudoLabelClassifier):
+    """Two cost-sensitive SVMs on two views of the rows, each labelling for the other (Blum and Mitchell).
+
+    The score is their mean. The label -1 marks an unlabelled row. `views` is a pair of slices or lists of column
+    numbers; by default, the two halves of the columns. The rest is as in `SemiBaggingClassifier`.
+    """
+
+    def __init__(
+        self,
+        views: Sequence[Sequence[int] | slice] | None = None,
+        C: float = 10,
+        gamma: float = 1,
+        cost_factor: float | str = "balanced",
+        max_share: float = 0.7,
+        step: float = 0.1,
+        selection: str = "per-class",
+    ) -> None:
+        self.views = views
+        self.C = C
+        self.gamma = gamma
+        self.cost_factor = cost_factor
+        self.max_share = max_share
+        self.step = step
+        self.selection = selection
+
+    def _columns(self, n: int) -> list[IntArray]:
+        views = (slice(n // 2), slice(n // 2, n)) if self.views is None else self.views
+        problem = (
+            f"views must be two slices or lists of column numbers, neither empty; got {views!r} for n_features={n}."
+        )
+        try:
+            columns: list[IntArray] = [np.arange(n)[view if isinstance(view, slice) else list(view)] for view in views]
+        except (IndexError, TypeError) as error:
+            raise ValueError(problem) from error
+        if len(columns) != 2 or not all(map(len, columns)):
+            raise ValueError(problem)
+        return columns
+
+    def _train(self, table: FloatArray, signs: FloatArray) -> list[Learner]:
+        a, b = (Learner(self, table, columns, signs, abs(signs)) for columns in self._columns(table.shape[1]))
+        self._rounds([a, b], lambda learner, waiting: (b if learner is a else a).svm.scores[waiting])
+        return [a, b]
