@@ -48,7 +48,7 @@ class Check:
 
 @dataclass(frozen=True)
 class Score:
-    """A score that the paper reports on data that we have."""
+    """A score that the paper reports. Only its own data decide it; a figure from other data just stands beside it."""
 
     measure: Measure
 
@@ -115,6 +115,9 @@ def _judge(claim: Claim, results: Sequence[Result], original_data: Sequence[str]
     numbers = {"measured": measured.value, "low": measured.low, "high": measured.high}
     if isinstance(rule, Untestable):
         return numbers | {"evidence": "none", "verdict": "untested", "reason": rule.reason}
+    if isinstance(rule, Score) and dataset not in (None, *original_data):
+        reason = f"needs {' or '.join(original_data)}; the figure beside it is from {dataset}"
+        return numbers | {"evidence": "none", "verdict": "untested", "reason": reason}
     if dataset is None:
         runs = [r for r in results if r.experiment == rule.measure.experiment and r.dataset in rule.measure.datasets]
         departures = (run.outcome.departure.rstrip(".") for run in runs if run.outcome.departure)

@@ -10,6 +10,8 @@ from fundus_methods.datasets.loading import simulate_photographs, simulate_scree
 from fundus_methods.errors import InputError
 from fundus_methods.evaluation.claims import Claim
 from fundus_methods.evaluation.experiment import Experiment
+from fundus_methods.papers.dr_grading import claims as grading_claims
+from fundus_methods.papers.dr_grading import experiments as grading_experiments
 from fundus_methods.papers.glaucoma_fusion import claims as glaucoma_claims
 from fundus_methods.papers.glaucoma_fusion import experiments as glaucoma_experiments
 from fundus_methods.papers.hard_exudates import claims as exudate_claims
@@ -58,6 +60,13 @@ PAPERS = {
         exudate_claims.CLAIMS,
         exudate_claims.ORIGINAL_DATA,
         Path(__file__).parent / "hard_exudates" / "recorded",
+        simulate_screening,
+    ),
+    "dr-grading": Paper(
+        grading_experiments.EXPERIMENTS,
+        grading_claims.CLAIMS,
+        grading_claims.ORIGINAL_DATA,
+        Path(__file__).parent / "dr_grading" / "recorded",
         simulate_screening,
     ),
 }

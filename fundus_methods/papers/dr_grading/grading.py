@@ -1,0 +1,193 @@
+"""The experiments on grading whole photographs: the paper's tables 3 and 4, and its figures 5 to 7."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.metrics import confusion_matrix, roc_auc_score, roc_curve
+from sklearn.model_selection import GroupKFold
+
+from fundus_methods.arrays import FloatArray, IntArray
+from fundus_methods.datasets.photographs import Photograph, first_copies
+from fundus_methods.evaluation.cases import case_scores
+from fundus_methods.evaluation.experiment import SEED, Outcome
+from fundus_methods.evaluation.intervals import Estimate
+from fundus_methods.evaluation.scorecard import Card
+from fundus_methods.papers.dr_grading.grades import grade_from_counts, matrix_scores, on_messidor_scale, severity
+from fundus_methods.papers.dr_grading.labels import RED, Kind
+from fundus_methods.papers.dr_grading.pipeline import find_candidates, masks_of
+from fundus_methods.papers.dr_grading.protocol import (
+    Design,
+    Photographs,
+    Sets,
+    answers,
+    by_photograph,
+    pooled,
+    source_and_target,
+    survey,
+)
+from fundus_methods.papers.dr_grading.settings import Settings
+
+REFERABLE = 2  # the lowest grade that is sent to a specialist
+PRINTED, SWEPT_AT = (Settings().n_neighbors, Settings().max_share), 0.5  # the paper's best (K, T_up); figure 5's T_up
+SEEN_IN_DEVELOPMENT = {f"test/IDRiD_{n:03}" for n in (64, 88, 89, 91)}  # each repeats a training photograph of A or B
+COMPARED = ("acc", "referable_auc", "kappa")
+PAIRS = (
+    *(("paper", other) for other in ("bagging", "co-training", "self-training", "cs-svm", "svm", "radon")),
+    *(("co-training", "cs-svm"), ("self-training", "cs-svm"), ("cs-svm", "svm"), ("svm", "radon")),
+)
+
+
+class Target(NamedTuple):
+    """The photographs to be graded, their true grades from 0 to 3, and a name that copies of one picture share."""
+
+    photographs: Photographs
+    grades: IntArray
+    groups: list[str]
+
+    @classmethod
+    def of(cls, photographs: Photographs, design: Design) -> "Target":
+        def grade(photograph: Photograph) -> Any:
+            if photograph.grade is not None:
+                return photograph.grade
+            return grade_from_counts(*(len(survey(photograph, design.settings).matches[kind].area) for kind in RED))
+
+        groups = [photographs[k].patient or photographs[k].name for k in first_copies(photographs)]
+        return cls(photographs, on_messidor_scale([grade(p) for p in photographs]), groups)
+
+    def counts(self, kinds: IntArray, design: Design) -> IntArray:
+        """Count each photograph's microaneurysms (row 0) and haemorrhages (row 1)."""
+        return np.array([np.bincount(own, minlength=3)[1:] for own in by_photograph(kinds, self.photographs, design)]).T
+
+    def folds(self, design: Design) -> list[tuple[IntArray, IntArray]]:
+        """Split the photographs, keeping copies together."""
+        return list(GroupKFold(design.n_outer, shuffle=True, random_state=SEED).split(self.grades, groups=self.groups))
+
+
+def _scores(card: Card, truth: IntArray, counts: IntArray, grades: IntArray | None = None) -> dict[str, FloatArray]:
+    """Score the grades, by default the counting rule's, and the ranking that the counts give."""
+    grades, score = grade_from_counts(*counts) if grades is None else grades, severity(*counts)
+    cells = np.eye(16)[4 * truth + grades].reshape(-1, 4, 4)
+    return matrix_scores(card.mean(cells)) | {
+        "image_auc": case_scores(score, truth > 0, card.weights)["auc"],
+        "referable_auc": case_scores(score, truth >= REFERABLE, card.weights)["auc"],
+        "healthy_detections": card.ratio(np.c_[counts.sum(axis=0) * (truth == 0), truth == 0]),
+        "healthy_clean": card.ratio(np.c_[(truth == 0) & (score == 0), truth == 0]),
+    }
+
+
+def _note(card: Card, method: str, setting: str, scores: dict[str, FloatArray]) -> None:
+    card.note(method, {(metric, setting): values for metric, values in scores.items()})
+
+
+def _gains(ours: dict[str, FloatArray], theirs: dict[str, FloatArray]) -> dict[str, FloatArray]:
+    return {f"{metric}_gain": ours[metric] - theirs[metric] for metric in COMPARED}
+
+
+def choose(options: Sequence[IntArray], truth: IntArray, rows: IntArray) -> int:
+    """Pick the counts that grade these rows best: by accuracy, the paper's measure, and in a tie by referable AUC."""
+
+    def merit(counts: IntArray) -> tuple[float, float]:
+        referable = truth[rows] >= REFERABLE
+        auc = roc_auc_score(referable, severity(*counts)[rows]) if 0 < referable.mean() < 1 else 0
+        return np.mean(grade_from_counts(*counts)[rows] == truth[rows]), auc
+
+    return max(range(len(options)), key=lambda k: merit(options[k]))
+
+
+def refitted_grades(score: FloatArray, truth: IntArray, rows: IntArray) -> IntArray:
+    """Replace the counting rule by three cuts on the score, which give each grade its true share of `rows`."""
+    cuts = np.quantile(score[rows], np.cumsum(np.bincount(truth[rows], minlength=4))[:-1] / len(rows))
+    return np.searchsorted(cuts, score)
+
+
+def cross_validate(options: Sequence[IntArray], target: Target, design: Design) -> tuple[IntArray, IntArray, IntArray]:
+    """Give each photograph the option that the other folds choose, its counts by that, and its refitted grade."""
+    chosen, refitted = np.zeros((2, len(target.grades)), int)
+    for known, held in target.folds(design):
+        chosen[held] = k = choose(options, target.grades, known)
+        refitted[held] = refitted_grades(severity(*options[k]), target.grades, known)[held]
+    return chosen, np.array(options)[chosen, :, np.arange(len(chosen))].T, refitted
+
+
+def _examples(target: Target, kinds: Sequence[IntArray], counts: IntArray, design: Design) -> dict[str, np.ndarray]:
+    """Draw a typical photograph of the lowest and of the highest grade, and the worst of each."""
+    pictures, order = dict[str, np.ndarray](), np.argsort(severity(*counts), kind="stable")
+    low, high = (order[target.grades[order] == grade] for grade in (target.grades.min(), target.grades.max()))
+    cases = {
+        "low typical": low[len(low) // 2],
+        "low worst": low[-1],
+        "high typical": high[len(high) // 2],
+        "high worst": high[0],
+    }
+    for case, k in cases.items():
+        eye = target.photographs[k].at_scale(design.settings.width, ())
+        masks = masks_of(find_candidates(eye, design.settings)[0], kinds[k])
+        pictures |= {f"{case} {name}": picture for name, picture in {"photo": eye.photo, **masks}.items()}
+        pictures[f"{case} grade"] = target.grades[[k]]
+    return pictures
+
+
+def headline(sets: Sets, design: Design) -> Outcome:
+    """Grade every photograph by every method, with K and T_up chosen on the other folds."""
+    source, photographs = source_and_target(sets, design)
+    target, found = Target.of(photographs, design), answers(source, photographs, design, design.neighbours)
+    about = (
+        f"{len(source)} marked photographs train, and {len(photographs)} others are graded in {design.n_outer} folds"
+    )
+    card, truth, scored, counted = Card(target.groups, about), target.grades, {}, {}
+    outcome = card.outcome
+    for method, options in found.items():
+        chosen, counts, refitted = cross_validate([target.counts(k, design) for k in options.values()], target, design)
+        scored[method], counted[method] = _scores(card, truth, counts), counts
+        _note(card, method, "", scored[method])
+        _note(
+            card,
+            method,
+            "refitted cuts",
+            {k: v for k, v in _scores(card, truth, counts, refitted).items() if k in ("acc", "kappa")},
+        )
+        outcome.curves[method] = {
+            "counting rule": confusion_matrix(truth, grade_from_counts(*counts), labels=range(4)).tolist(),
+            "refitted cuts": confusion_matrix(truth, refitted, labels=range(4)).tolist(),
+            "roc": np.round(roc_curve(truth >= REFERABLE, severity(*counts))[:2], 4).tolist(),
+            "chosen": [list(options)[chosen[held[0]]] for _, held in target.folds(design)],
+        }
+        if method == "paper":
+            each_option = [by_photograph(kinds, photographs, design) for kinds in options.values()]
+            outcome.pictures |= _examples(target, [each_option[c][k] for k, c in enumerate(chosen)], counts, design)
+    _note(card, "paper", "K and T_up as printed", _scores(card, truth, target.counts(found["paper"][PRINTED], design)))
+    constant = _scores(card, truth, np.zeros((2, len(truth)), int), np.full_like(truth, np.bincount(truth).argmax()))
+    _note(card, "trivial", "", {metric: values for metric, values in constant.items() if "healthy" not in metric})
+    for ours, theirs in PAIRS:
+        _note(card, ours, f"over {theirs}", _gains(scored[ours], scored[theirs]))
+
+    for split in ("train", "test"):
+        rows = [k for k, p in enumerate(photographs) if p.split == split and p.name not in SEEN_IN_DEVELOPMENT]
+        if 0 < len(rows) < len(photographs):
+            side = Card([target.groups[k] for k in rows], "")
+            for method, counts in counted.items():
+                _note(side, method, f"{split} side", _scores(side, truth[rows], counts[:, rows]))
+            outcome.rows += side.outcome.rows
+    tally = np.bincount(pooled(source, design)[2] - Kind.DOUBTFUL, minlength=len(Kind)).tolist()
+    sizes = {kind.name.lower(): n for kind, n in zip(Kind, tally, strict=True)}
+    for metric, size in (sizes | {"unlabelled": len(pooled(photographs, design)[0])}).items():
+        outcome.add("data", "candidates", metric, Estimate(float(size)), len(truth))
+    return outcome
+
+
+def sweeps(sets: Sets, design: Design) -> Outcome:
+    """Vary K at a T_up of a half, and T_up at a K of 10, as the paper does. Every photograph is scored."""
+    source, photographs = source_and_target(sets, design)
+    target, found = Target.of(photographs, design), answers(source, photographs, design, design.neighbours)
+    card = Card(target.groups, f"{len(source)} marked photographs train, and {len(photographs)} others are graded")
+    K, share = PRINTED
+    by_k = {f"K = {k}": found["paper"][k, SWEPT_AT] for k in design.neighbours}
+    by_share = {"T_up = 0%": found["bagging"][0, 0]} | {f"T_up = {s:.0%}": found["paper"][K, s] for s in design.shares}
+    for swept, best in ((by_k, f"K = {K}"), (by_share, f"T_up = {share:.0%}")):
+        scored = {name: _scores(card, target.grades, target.counts(kinds, design)) for name, kinds in swept.items()}
+        for name, scores in scored.items():
+            _note(card, "paper", name, scores)
+            if name != best:
+                _note(card, "paper", f"{best}, over {name}", _gains(scored[best], scores))
+    return card.outcome

@@ -1,0 +1,51 @@
+"""Everything that can be set, marked as the paper's or as ours."""
+
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+from sklearn.utils import check_scalar
+
+from fundus_methods.errors import InputError
+from fundus_methods.evaluation.settings import from_paper, our_choice
+
+LIMITS = {
+    "width": (Integral, 256, 2500),
+    "rim": (Real, 0, 0.2),
+    "blur": (Real, 0.0001, 0.01),
+    "seed_height": (Real, 1, 255),
+    "skirt": (Real, 0.1, 0.9),
+    "least_area": (Integral, 1, 10_000),
+    "loop_share": (Real, 0, 1),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Lengths are shares of the field's width, and heights are levels of green after the light is evened.
+
+    Those from `C` onwards are passed to `SemiBaggingClassifier`.
+    """
+
+    width: int = our_choice(1024, "the field of view's width, in pixels, for every camera")
+    rim: float = our_choice(0.012, "the border of the field that is ignored")
+    blur: float = our_choice(0.0008, "the Gaussian filter's standard deviation")
+    seed_height: float = our_choice(2.75, "a seed's least height, where the photograph's grain is 1")
+    skirt: float = our_choice(0.5, "a region grows until the top-hat falls to this share of its seed")
+    least_area: int = our_choice(4, "the fewest pixels that make a candidate")
+    loop_share: float = our_choice(0.7, "in a loose mark, a lesion is at least this dark beside the darkest")
+    C: float = from_paper(10, "the cost of slack on a negative candidate")
+    gamma: float = from_paper(1, "the kernel's sharpness; we scale each feature to run from 0 to 1")
+    rates: tuple[float, ...] = from_paper((0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0), "the sizes of the bootstraps")
+    n_neighbors: int = from_paper(10, "K, the neighbours of each kind")
+    max_share: float = from_paper(0.7, "T_up, the share of the unlabelled candidates that is used")
+    step: float = our_choice(0.1, "the share that joins in each round")
+    rule: str = our_choice("vote", "which reconstruction of eqs 6 and 7")
+    selection: str = our_choice("per-class", "whether each class gives up its surest rows, or all compete")
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "rates", tuple(self.rates))
+        for name, (kind, low, high) in LIMITS.items():
+            try:
+                check_scalar(getattr(self, name), name, kind, min_val=low, max_val=high)
+            except (TypeError, ValueError) as error:
+                raise InputError(str(error)) from error
