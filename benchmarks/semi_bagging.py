@@ -2,6 +2,9 @@
 
 scikit-learn's `SelfTrainingClassifier` is left out. It needs probabilities, which cost an SVM five more fits in each
 round, and it picks other rows.
+
+libsvm stops within 0.001 of the solution, which can change the rows picked, and each round builds on the last. So even
+the plain loop differs from itself when the rows come in reverse order. That is the agreement to compare ours with.
 """
 
 import argparse
@@ -21,12 +24,12 @@ def compare(X: np.ndarray, y: np.ndarray, **options: object) -> None:
     ours = timed(model.fit, X, y)
     bags = bootstraps(np.where(y < 0, 0, 2 * y - 1), model.rates, model.random_state)
     plain = timed(plain_semi_bagging, X, y, bags, model.shares_, model.rule)
-    scores = model.staged_scores_[-1]
+    reverse = plain_semi_bagging(X[::-1], y[::-1], [bag[::-1] for bag in bags], model.shares_, model.rule)[::-1]
+    same, itself = (np.mean((f > 0) == (plain.result > 0)) for f in (model.staged_scores_[-1], reverse))
     print(
         f"{np.sum(y >= 0):6,} labelled, {np.sum(y < 0):6,} unlabelled, {len(bags)} members, {model.rule:5}: "
         f"{ours.cpu:6.2f} CPU s against {plain.cpu:7.2f}, {plain.cpu / ours.cpu:4.1f}x; "
-        f"same decisions {np.mean((scores > 0) == (plain.result > 0)):.3%}, "
-        f"median gap in score {np.median(abs(scores - plain.result)):.1g}",
+        f"same decisions {same:.2%} (the plain loop with itself: {itself:.2%})",
         flush=True,
     )
 

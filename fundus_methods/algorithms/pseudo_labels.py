@@ -21,8 +21,10 @@ def _keep_nearest(block: Any, block_signs: Any, nearness: Any, signs: Any) -> No
     """Insert each row's newcomers into its sorted list of neighbours. In a tie, the earlier neighbour stays."""
     last = nearness.shape[1] - 1
     for i in range(len(block)):
-        farthest = nearness[i, last]
-        for j in range(block.shape[1]):
+        farthest, any_nearer = nearness[i, last], False
+        for j in range(block.shape[1]):  # this loop becomes vector instructions, and mostly spares us the next
+            any_nearer |= block[i, j] > farthest
+        for j in range(block.shape[1] if any_nearer else 0):
             if block[i, j] > farthest:
                 k = last
                 while k > 0 and nearness[i, k - 1] < block[i, j]:
@@ -33,11 +35,11 @@ def _keep_nearest(block: Any, block_signs: Any, nearness: Any, signs: Any) -> No
 
 
 class LabelledNeighbours:
-    """Each row's K nearest labelled rows in feature space. Only newly labelled rows are ever searched."""
+    """Each row's K nearest labelled rows in feature space. Only new labels are searched, in single precision."""
 
     def __init__(self, table: FloatArray, n_neighbors: int, gamma: float) -> None:
         self._table, self._gamma = table, gamma
-        self._nearness = np.full((len(table), n_neighbors), -np.inf)  # the logarithm of the similarity
+        self._nearness = np.full((len(table), n_neighbors), -np.inf, np.float32)  # the logarithm of the similarity
         self._signs = np.zeros((len(table), n_neighbors))
         self._searched = np.zeros(len(table), bool)
 
@@ -45,10 +47,10 @@ class LabelledNeighbours:
         """Give the similarity times the sign of each neighbour, (n_waiting, K). `signs` is 0 where unlabelled."""
         new = np.flatnonzero((signs != 0) & ~self._searched)
         nearness, theirs, new_signs = self._nearness[waiting], self._signs[waiting], signs[new]
-        for rows, block in log_kernel_blocks(self._table[waiting], self._table[new], self._gamma):
-            _keep_nearest(block, new_signs, nearness[rows], theirs[rows])
+        for rows, columns, block in log_kernel_blocks(self._table[waiting], self._table[new], self._gamma, np.float32):
+            _keep_nearest(block, new_signs[columns], nearness[rows], theirs[rows])
         self._nearness[waiting], self._signs[waiting], self._searched[new] = nearness, theirs, True
-        return np.exp(nearness) * theirs
+        return np.exp(nearness.clip(max=0), dtype=float) * theirs
 
 
 def decision_neighbours(scores: FloatArray, n_neighbors: int) -> FloatArray:

@@ -94,8 +94,8 @@ class GrowingSVM:
         present = held.any(axis=0)
         n, points, mass = len(working), self.table[working], held.sum(axis=0)[present]
         kernel = np.empty((n + len(mass), n + len(mass)))
-        for rows, block in log_kernel_blocks(points, points, self.gamma):
-            np.exp(block, out=kernel[:n, :n][rows])
+        for rows, columns, block in log_kernel_blocks(points, points, self.gamma):
+            np.exp(block, out=kernel[:n, :n][rows, columns])
         across = self._pulls[working] - kernel[:n, :n] @ own
         among = held.T @ self._pulls[rest] - across.T @ own
         kernel[:n, n:] = across[:, present] / mass

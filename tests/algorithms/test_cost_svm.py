@@ -51,9 +51,9 @@ def test_a_weight_is_a_number_of_copies():
 @pytest.mark.parametrize("offset", [0, 1e8])
 def test_kernel_sums_over_several_blocks_and_far_from_the_origin(offset):
     X = shifted_table(1000, 0)[0] + offset
-    weights = np.random.default_rng(0).normal(size=(400, 3))
-    expected = np.exp(-2 * cdist(X, X[:400], "sqeuclidean")) @ weights
-    np.testing.assert_allclose(kernel_sums(X, X[:400], weights, 2), expected, atol=1e-10)
+    weights = np.random.default_rng(0).normal(size=(600, 3))
+    expected = np.exp(-2 * cdist(X, X[:600], "sqeuclidean")) @ weights
+    np.testing.assert_allclose(kernel_sums(X, X[:600], weights, 2), expected, atol=1e-10)
 
 
 @given(SEEDS, st.sampled_from([0.01, 1, 30]), st.sampled_from([0.1, 1, 10]), st.sampled_from([1, 3]))

@@ -41,7 +41,7 @@ def test_evidence_from_a_growing_search_equals_a_fresh_one(seed, K, rule):
     for n in (20, 150, 290):
         signs, waiting, f = labels * (np.arange(300) < n), np.arange(n, 300), rng.normal(size=300 - n)
         evidence = RULES[rule](neighbours.votes(waiting, signs), f, decision_neighbours(f, K))
-        assert evidence == pytest.approx(plain_evidence(X, signs, waiting, f, rule, K, gamma=2))
+        assert evidence == pytest.approx(plain_evidence(X, signs, waiting, f, rule, K, gamma=2), rel=1e-4, abs=1e-3)
 
 
 @given(SEEDS, st.floats(-2, 2))
