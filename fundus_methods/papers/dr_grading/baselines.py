@@ -10,12 +10,11 @@ from sklearn.metrics import precision_recall_curve
 
 from fundus_methods.algorithms.self_training import CoTrainingSVC, SelfTrainingSVC
 from fundus_methods.arrays import ByteArray, FloatArray, IntArray
-from fundus_methods.papers.dr_grading.features import COLOUR, FEATURES
 from fundus_methods.papers.dr_grading.labels import Kind
 from fundus_methods.papers.dr_grading.settings import Settings
 from fundus_methods.papers.dr_grading.stages import configured
 
-VIEWS = (slice(len(COLOUR)), slice(len(COLOUR), len(FEATURES)))  # colour; shape and texture
+VIEWS = (slice(0, None, 2), slice(1, None, 2))  # alternate features: colour alone was too weak to teach the rest
 LARGEST_DOT = 0.009  # the paper's 125 micrometres, as a share of a field about 14 mm wide
 ANGLES, STEPS = np.exp(1j * np.pi * np.arange(12) / 12), np.linspace(-1, 1, 15)
 

@@ -33,7 +33,7 @@ PRINTED, SWEPT_AT = (Settings().n_neighbors, Settings().max_share), 0.5  # the p
 SEEN_IN_DEVELOPMENT = {f"test/IDRiD_{n:03}" for n in (64, 88, 89, 91)}  # each repeats a training photograph of A or B
 COMPARED = ("acc", "referable_auc", "kappa")
 PAIRS = (
-    *(("paper", other) for other in ("bagging", "co-training", "self-training", "cs-svm", "svm", "radon")),
+    *(("paper", other) for other in ("per-class", "bagging", "co-training", "self-training", "cs-svm", "svm", "radon")),
     *(("co-training", "cs-svm"), ("self-training", "cs-svm"), ("cs-svm", "svm"), ("svm", "radon")),
 )
 
@@ -122,56 +122,57 @@ def _examples(target: Target, kinds: Sequence[IntArray], counts: IntArray, desig
     }
     for case, k in cases.items():
         eye = target.photographs[k].at_scale(design.settings.width, ())
-        masks = masks_of(find_candidates(eye, design.settings)[0], kinds[k])
+        masks = masks_of(find_candidates(eye, design.settings).regions, kinds[k])
         pictures |= {f"{case} {name}": picture for name, picture in {"photo": eye.photo, **masks}.items()}
         pictures[f"{case} grade"] = target.grades[[k]]
     return pictures
 
 
+def _compare(card: Card, truth: IntArray, counted: dict[str, IntArray], side: str = "") -> None:
+    """Score each method's counts, and the gains between the methods."""
+    scored = {method: _scores(card, truth, counts) for method, counts in counted.items()}
+    for method, scores in scored.items():
+        _note(card, method, side, scores)
+    for ours, theirs in PAIRS:
+        _note(card, ours, f"{side}, over {theirs}".strip(", "), _gains(scored[ours], scored[theirs]))
+    constant = _scores(card, truth, np.zeros((2, len(truth)), int), np.full_like(truth, np.bincount(truth).argmax()))
+    _note(card, "trivial", side, {metric: values for metric, values in constant.items() if "healthy" not in metric})
+
+
 def headline(sets: Sets, design: Design) -> Outcome:
     """Grade every photograph by every method, with K and T_up chosen on the other folds."""
     source, photographs = source_and_target(sets, design)
-    target, found = Target.of(photographs, design), answers(source, photographs, design, design.neighbours)
-    about = (
-        f"{len(source)} marked photographs train, and {len(photographs)} others are graded in {design.n_outer} folds"
-    )
-    card, truth, scored, counted = Card(target.groups, about), target.grades, {}, {}
+    target, found = Target.of(photographs, design), answers(source, photographs, design)
+    about = f"{len(source)} marked photographs train; {len(photographs)} others are graded, in {design.n_outer} folds"
+    card, truth, counted = Card(target.groups, about), target.grades, {}
     outcome = card.outcome
     for method, options in found.items():
         chosen, counts, refitted = cross_validate([target.counts(k, design) for k in options.values()], target, design)
-        scored[method], counted[method] = _scores(card, truth, counts), counts
-        _note(card, method, "", scored[method])
-        _note(
-            card,
-            method,
-            "refitted cuts",
-            {k: v for k, v in _scores(card, truth, counts, refitted).items() if k in ("acc", "kappa")},
-        )
+        counted[method], repaired = counts, _scores(card, truth, counts, refitted)
+        _note(card, method, "refitted cuts", {metric: repaired[metric] for metric in ("acc", "kappa")})
         outcome.curves[method] = {
             "counting rule": confusion_matrix(truth, grade_from_counts(*counts), labels=range(4)).tolist(),
             "refitted cuts": confusion_matrix(truth, refitted, labels=range(4)).tolist(),
             "roc": np.round(roc_curve(truth >= REFERABLE, severity(*counts))[:2], 4).tolist(),
             "chosen": [list(options)[chosen[held[0]]] for _, held in target.folds(design)],
+            "healthy counts": counts[:, truth == 0].sum(axis=1).tolist(),
         }
         if method == "paper":
             each_option = [by_photograph(kinds, photographs, design) for kinds in options.values()]
             outcome.pictures |= _examples(target, [each_option[c][k] for k, c in enumerate(chosen)], counts, design)
+    _compare(card, truth, counted)
     _note(card, "paper", "K and T_up as printed", _scores(card, truth, target.counts(found["paper"][PRINTED], design)))
-    constant = _scores(card, truth, np.zeros((2, len(truth)), int), np.full_like(truth, np.bincount(truth).argmax()))
-    _note(card, "trivial", "", {metric: values for metric, values in constant.items() if "healthy" not in metric})
-    for ours, theirs in PAIRS:
-        _note(card, ours, f"over {theirs}", _gains(scored[ours], scored[theirs]))
-
     for split in ("train", "test"):
         rows = [k for k, p in enumerate(photographs) if p.split == split and p.name not in SEEN_IN_DEVELOPMENT]
         if 0 < len(rows) < len(photographs):
             side = Card([target.groups[k] for k in rows], "")
-            for method, counts in counted.items():
-                _note(side, method, f"{split} side", _scores(side, truth[rows], counts[:, rows]))
+            _compare(
+                side, truth[rows], {method: counts[:, rows] for method, counts in counted.items()}, f"{split} side"
+            )
             outcome.rows += side.outcome.rows
-    tally = np.bincount(pooled(source, design)[2] - Kind.DOUBTFUL, minlength=len(Kind)).tolist()
-    sizes = {kind.name.lower(): n for kind, n in zip(Kind, tally, strict=True)}
-    for metric, size in (sizes | {"unlabelled": len(pooled(photographs, design)[0])}).items():
+    kinds, unlabelled = pooled(source, design.settings)[2], pooled(photographs, design.settings)[0]
+    sizes = {kind.name.lower(): np.sum(kinds == kind) for kind in Kind} | {"unlabelled": len(unlabelled)}
+    for metric, size in sizes.items():
         outcome.add("data", "candidates", metric, Estimate(float(size)), len(truth))
     return outcome
 
@@ -179,8 +180,8 @@ def headline(sets: Sets, design: Design) -> Outcome:
 def sweeps(sets: Sets, design: Design) -> Outcome:
     """Vary K at a T_up of a half, and T_up at a K of 10, as the paper does. Every photograph is scored."""
     source, photographs = source_and_target(sets, design)
-    target, found = Target.of(photographs, design), answers(source, photographs, design, design.neighbours)
-    card = Card(target.groups, f"{len(source)} marked photographs train, and {len(photographs)} others are graded")
+    target, found = Target.of(photographs, design), answers(source, photographs, design)
+    card = Card(target.groups, f"{len(source)} marked photographs train; {len(photographs)} others are graded")
     K, share = PRINTED
     by_k = {f"K = {k}": found["paper"][k, SWEPT_AT] for k in design.neighbours}
     by_share = {"T_up = 0%": found["bagging"][0, 0]} | {f"T_up = {s:.0%}": found["paper"][K, s] for s in design.shares}
@@ -190,4 +191,6 @@ def sweeps(sets: Sets, design: Design) -> Outcome:
             _note(card, "paper", name, scores)
             if name != best:
                 _note(card, "paper", f"{best}, over {name}", _gains(scored[best], scores))
+    for (_, share), kinds in (found["bagging"] | found["per-class"]).items():
+        _note(card, "per-class", f"T_up = {share:.0%}", _scores(card, target.grades, target.counts(kinds, design)))
     return card.outcome

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 
-from fundus_methods.arrays import IntArray, Mask
+from fundus_methods.arrays import IntArray
 from fundus_methods.datasets.photographs import Photograph
 from fundus_methods.datasets.sides import one_side
 from fundus_methods.evaluation.experiment import Outcome
+from fundus_methods.evaluation.fan_out import each
 from fundus_methods.evaluation.intervals import Estimate
 from fundus_methods.evaluation.lesions import lesion_scores
 from fundus_methods.evaluation.scorecard import Card, Scores
@@ -22,13 +25,13 @@ from fundus_methods.papers.dr_grading.protocol import (
     answers,
     by_photograph,
     source_and_target,
-    surveys,
+    survey,
     trained,
 )
 from fundus_methods.papers.dr_grading.settings import Settings
 
 SHARE = Settings().max_share
-READINGS = tuple(product(("vote", "boost"), ("per-class", "overall")))
+READINGS = tuple(product(("vote", "boost"), ("overall", "per-class")))
 
 
 def _card(photographs: Photographs, about: str = "") -> Card:
@@ -43,97 +46,90 @@ def candidates(photographs: Sequence[Photograph], design: Design) -> Outcome:
     everyone = sum(sides.values(), ())
     outcome = Outcome(f"{len(everyone)} photographs with outlines; nothing is trained")
     for name, side in sides.items():
-        card, found = _card(side), surveys(side, design)
+        card, found = _card(side), each(survey, side, design.settings)
         caught = {kind: lesion_scores(card.mean([one.matches[kind].counts() for one in found])) for kind in RED}
         card.note("candidates", {(f"{kind}_se", name): scores["se", ""] for kind, scores in caught.items()})
         card.note("candidates", {("per_photograph", name): card.mean([len(one.X) for one in found])})
         outcome.rows += card.outcome.rows
-    grades = grade_from_counts(*([len(one.matches[kind].area) for one in surveys(everyone, design)] for kind in RED))
+    grades = grade_from_counts(
+        *([len(one.matches[kind].area) for one in each(survey, everyone, design.settings)] for kind in RED)
+    )
     for grade, count in enumerate(np.bincount(grades, minlength=4).tolist()):
         outcome.add("perfect detector", "", f"grade_{grade}", Estimate(float(count)), len(everyone))
     return outcome
 
 
 class Judge:
-    """Scores answers about the candidates of some outlined photographs, of which `rows` count."""
+    """Scores answers about the candidates of some photographs against their outlines, by the book's rule of a fifth."""
 
-    def __init__(self, photographs: Photographs, rows: Sequence[int], design: Design) -> None:
-        self.photographs, self.rows, self.design = photographs, rows, design
-        self.card = _card(tuple(photographs[k] for k in rows))
-        self.found = surveys(tuple(photographs[k] for k in rows), design)
-        self.truth: list[Mask] = [one.matches[RED[0]].true | one.matches[RED[1]].true for one in self.found]
+    def __init__(self, photographs: Photographs, design: Design, about: str = "") -> None:
+        self.card, self.found = _card(photographs, about), each(survey, photographs, design.settings)
+        self.truth = [one.matches[RED[0]].true | one.matches[RED[1]].true for one in self.found]
+        self._cut = partial(by_photograph, photographs=photographs, design=design)
 
-    def _cut(self, values: np.ndarray) -> list[np.ndarray]:
-        pieces = by_photograph(values, self.photographs, self.design)
-        return [pieces[k] for k in self.rows]
-
-    def detections(self, kinds: IntArray, setting: str) -> Scores:
+    def detections(self, kinds: IntArray, setting: str = "") -> Scores:
         """Score the first stage, which may find a lesion under either name, and then the second on what it found."""
-        given, counts, named = self._cut(kinds), [], []
-        for one, true, own in zip(self.found, self.truth, given, strict=True):
+        counts, named = [], []
+        for one, true, own in zip(self.found, self.truth, self._cut(kinds), strict=True):
             called, (dots, blots) = own > Kind.NOTHING, (one.matches[kind] for kind in RED)
             both = dots.counts(called) + blots.counts(called)
-            both[1:3] = (np.sum(called & true), called.sum()), (np.sum(called & ~true), 1)
+            both[1:3] = (np.sum(called & true), called.sum()), (np.sum(called & ~true), 1)  # each detection once
+            right = dots.true[own == Kind.MICROANEURYSM].sum() + blots.true[own == Kind.HAEMORRHAGE].sum()
             counts.append(both)
-            named.append(
-                (np.sum(dots.true[own == Kind.MICROANEURYSM]) + np.sum(blots.true[own == Kind.HAEMORRHAGE]), both[1, 0])
-            )
-        scores = lesion_scores(self.card.mean(counts))
-        chosen = {metric: scores[metric, ""] for metric in ("se", "ppv", "f1", "false_alarms")}
-        return {(metric, setting): v for metric, v in (chosen | {"right_kind": self.card.ratio(named)}).items()}
+            named.append((right, np.sum(called & true)))
+        scores = lesion_scores(self.card.mean(counts)) | {("right_kind", ""): self.card.ratio(named)}
+        return {(metric, setting): values for (metric, detail), values in scores.items() if not detail}
 
-    def guesses(self, labels: IntArray, setting: str) -> Scores:
-        """Score pseudo-labels, (n_members, n_candidates), in which -1 marks a candidate that was not taken."""
+    def guesses(self, model: Any, stage: int, setting: str = "") -> Scores:
+        """Score the pseudo-labels that a first stage had given by some round, over all its members."""
+        labels = np.where(model.labelled_round_ <= stage, model.pseudo_labels_, -1)[:, -sum(map(len, self.truth)) :]
         pairs = [
             [
-                ((own == true).sum(), (own >= 0).sum()),
-                (((own == 1) & true).sum(), (own == 1).sum()),
-                ((own == 1).sum(), (own >= 0).sum()),
-                (((own >= 0) & true).sum(), (own >= 0).sum()),
+                (np.sum(own == true), np.sum(own >= 0)),
+                (np.sum(own == 1), np.sum(own >= 0)),
+                (np.sum((own == 1) & true), np.sum(own == 1)),
+                (np.sum((own == 0) & true), len(own) * true.sum()),
             ]
             for own, true in zip(self._cut(labels), self.truth, strict=True)
         ]
-        names = ("labels_right", "positives_right", "called_positive", "truly_positive")
+        names = ("labels_right", "called_lesion", "lesions_right", "lesions_buried")
         return {(name, setting): values for name, values in zip(names, self.card.ratio(pairs).T, strict=True)}
 
 
+def _readings(source: Photographs, target: Photographs, design: Design) -> Outcome:
+    """Compare the four readings of the method on the training side. One member runs, because `boost` is slow."""
+    train, base = tuple(p for p in target if p.split == "train") or target, design.settings
+    judge, stage = Judge(train, design), design.stage(SHARE)
+    readings = [replace(base, rule=r, selection=s, rates=base.rates[:1], max_share=SHARE) for r, s in READINGS]
+    for reading, model in zip(
+        readings, each(lambda r: trained(source, train, "paper", r, base), readings), strict=True
+    ):
+        scores = judge.detections(model.staged_kinds_[stage], "readings")
+        judge.card.note(
+            f"{reading.rule}, {reading.selection}", scores | judge.guesses(model.lesion_, stage, "readings")
+        )
+    return judge.card.outcome
+
+
 def lesions(sets: Sets, design: Design) -> Outcome:
-    """Let outlined photographs play the unlabelled ones, and then look at their outlines.
-
-    The four readings of the method are compared on the training side, which is where we chose between them.
-    """
+    """Let outlined photographs play the unlabelled ones, at the paper's K and T_up, and then look at their outlines."""
     source, target = source_and_target(sets, design)
-    stage = design.stage(SHARE)
-    outcome = Outcome(f"the marks of {len(source)} photographs train, and the outlines of {len(target)} others judge")
-
-    def pseudo_labels(method: str, settings: Settings, last: int = stage) -> IntArray:
-        model = trained(source, target, method, settings, design).lesion_
-        size = model.staged_scores_.shape[1]
-        return np.where(model.labelled_round_ <= last, model.pseudo_labels_, -1)[:, -size:]
-
-    judge, settings = Judge(target, range(len(target)), design), design.settings
-    found = answers(source, target, design, [settings.n_neighbors])
-    at_printed = {m: next(k for (_, s), k in options.items() if s in (0, SHARE)) for m, options in found.items()}
-    scored = {method: judge.detections(kinds, "") for method, kinds in at_printed.items()}
-    for method in ("paper", "self-training", "co-training"):
-        scored[method] |= judge.guesses(pseudo_labels(method, settings), "")
+    base, stage = design.settings, design.stage(SHARE)
+    judge = Judge(target, design, f"{len(source)} marked photographs train; {len(target)} outlined ones judge")
+    found = answers(source, target, replace(design, neighbours=(base.n_neighbors,), shares=(SHARE,)))
+    scored = {method: judge.detections(kinds) for method, only in found.items() for kinds in only.values()}
+    for name, method, settings in (
+        ("paper", "paper", base),
+        ("per-class", "paper", replace(base, selection="per-class")),
+        ("co-training", "co-training", base),
+        ("self-training", "self-training", base),
+    ):
+        scored[name] |= judge.guesses(trained(source, target, method, settings, base).lesion_, stage)
     for method, scores in scored.items():
         judge.card.note(method, scores)
-        for metric in ("f1", "labels_right") if method != "paper" else ():
-            if (metric, "") in scores:
-                gain = scored["paper"][metric, ""] - scores[metric, ""]
-                judge.card.note("paper", {(f"{metric}_gain", f"over {method}"): gain})
-    for share in (0, *design.shares):
-        kinds = trained(source, target, "paper", settings, design).staged_kinds_[design.stage(share)]
-        judge.card.note("paper", judge.detections(kinds, f"T_up = {share:.0%}"))
-    outcome.rows += judge.card.outcome.rows
-
-    judge = Judge(target, [k for k, p in enumerate(target) if p.split == "train"] or range(len(target)), design)
-    for rule, selection in READINGS:
-        reading = replace(settings, rule=rule, selection=selection)
-        reading = reading if reading == settings else replace(reading, max_share=SHARE)
-        kinds = trained(source, target, "paper", reading, design).staged_kinds_[stage]
-        scores = judge.detections(kinds, "readings") | judge.guesses(pseudo_labels("paper", reading), "readings")
-        judge.card.note(f"{rule}, {selection}", scores)
-    outcome.rows += judge.card.outcome.rows
-    return outcome
+        for metric in (m for m in ("f1", "labels_right") if method != "paper" and (m, "") in scores):
+            gain = scored["paper"][metric, ""] - scores[metric, ""]
+            judge.card.note("paper", {(f"{metric}_gain", f"over {method}"): gain})
+    judge.card.note("data", {("lesion_share", ""): judge.card.ratio([(true.sum(), true.size) for true in judge.truth])})
+    judge.card.outcome.rows += _readings(source, target, design).rows
+    return judge.card.outcome

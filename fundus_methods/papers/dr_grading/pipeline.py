@@ -10,11 +10,11 @@ from sklearn.exceptions import NotFittedError
 
 from fundus_methods.arrays import FloatArray, IntArray, Mask
 from fundus_methods.datasets.eye import Eye
-from fundus_methods.datasets.photographs import Photograph, Picture
+from fundus_methods.datasets.photographs import MarkedEye, Photograph, Picture
 from fundus_methods.datasets.sides import for_training
 from fundus_methods.errors import InputError
 from fundus_methods.evaluation.fan_out import each
-from fundus_methods.papers.dr_grading.candidates import grow_regions, prepare, seeds
+from fundus_methods.papers.dr_grading.candidates import Scene, grow_regions, prepare, seeds
 from fundus_methods.papers.dr_grading.features import describe
 from fundus_methods.papers.dr_grading.grades import grade_from_counts, severity
 from fundus_methods.papers.dr_grading.labels import RED, Kind, label
@@ -24,11 +24,19 @@ from fundus_methods.papers.dr_grading.stages import TwoStages, semi_bagging
 FEWEST = 5  # candidates of each kind, below which nothing is learnt
 
 
-def find_candidates(eye: Eye, settings: Settings) -> tuple[IntArray, pd.DataFrame]:
-    """Run every stage that needs no training. Give the regions, numbered from 1, and a row of features for each."""
+class Candidates(NamedTuple):
+    """One photograph's regions, numbered from 1, a row of features for each, and the maps behind them."""
+
+    regions: IntArray
+    features: pd.DataFrame
+    scene: Scene
+
+
+def find_candidates(eye: Eye, settings: Settings) -> Candidates:
+    """Run every stage that needs no training."""
     scene = prepare(eye, settings)
     regions = grow_regions(scene.top_hat, seeds(scene, settings), settings)
-    return regions, describe(regions, scene)
+    return Candidates(regions, describe(regions, scene), scene)
 
 
 def masks_of(regions: IntArray, kinds: IntArray) -> dict[str, Mask]:
@@ -72,19 +80,19 @@ class RetinopathyGrader:
         if (counts := np.bincount(kinds[kinds != Kind.DOUBTFUL], minlength=3)).min() < FEWEST:
             raise InputError(
                 f"{counts[1]} candidates lie on a marked microaneurysm, {counts[2]} on a haemorrhage and {counts[0]} "
-                f"on neither, but training needs {FEWEST} of each. Check that both kinds have masks, and that the masks "
-                "belong to their photographs, or add photographs."
+                f"on neither, but training needs {FEWEST} of each. Check that both kinds have masks, and that the "
+                "masks belong to their photographs, or add photographs."
             )
-        others = each(lambda photo: find_candidates(self._eye(photo), self.settings)[1].to_numpy(), unlabelled)
+        others = each(lambda photo: find_candidates(self._eye(photo), self.settings).features, unlabelled)
         self.stages_ = TwoStages(self.classifier).fit(X, kinds, np.vstack([X[:0], *others]))
         return self
 
-    def _eye(self, photo: Picture | Photograph) -> Any:
+    def _eye(self, photo: Picture | Photograph) -> MarkedEye:
         return (photo if isinstance(photo, Photograph) else Photograph(photo)).at_scale(self.settings.width, ())
 
     def _labelled(self, photograph: Photograph) -> tuple[FloatArray, IntArray]:
         eye = photograph.at_scale(self.settings.width, RED)
-        regions, features = find_candidates(eye, self.settings)
+        regions, features, _ = find_candidates(eye, self.settings)
         return features.to_numpy(), label(regions, features, eye, loop_share(photograph, self.settings))
 
     def predict(self, photo: Picture | Photograph) -> Grading:
@@ -92,7 +100,7 @@ class RetinopathyGrader:
         if not hasattr(self, "stages_"):
             raise NotFittedError("Call fit with some marked photographs first.")
         eye = self._eye(photo)
-        regions, features = find_candidates(eye, self.settings)
+        regions, features, _ = find_candidates(eye, self.settings)
         kinds = self.stages_.predict(features.to_numpy())
         masks = {name: eye.frame.restore(mask) for name, mask in masks_of(regions, kinds).items()}
         _, dots, blots = np.bincount(kinds, minlength=3).tolist()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,10 +14,9 @@ from fundus_methods.evaluation.experiment import Scale
 from fundus_methods.evaluation.fan_out import each
 from fundus_methods.evaluation.lesions import Match, match
 from fundus_methods.papers.dr_grading.baselines import by_size, radon_scores, radon_threshold, rival
-from fundus_methods.papers.dr_grading.candidates import grow_regions, prepare, seeds
-from fundus_methods.papers.dr_grading.features import FEATURES, describe
+from fundus_methods.papers.dr_grading.features import FEATURES
 from fundus_methods.papers.dr_grading.labels import RED, label
-from fundus_methods.papers.dr_grading.pipeline import loop_share
+from fundus_methods.papers.dr_grading.pipeline import find_candidates, loop_share
 from fundus_methods.papers.dr_grading.settings import Settings
 from fundus_methods.papers.dr_grading.stages import TwoStages, semi_bagging
 
@@ -84,54 +83,50 @@ class Survey(NamedTuple):
 def survey(photograph: Photograph, settings: Settings) -> Survey:
     """Find, describe and label a photograph's candidates."""
     eye = photograph.at_scale(settings.width, RED if photograph.marks is not None else ())
-    scene = prepare(eye, settings)
-    regions = grow_regions(scene.top_hat, seeds(scene, settings), settings)
-    features = describe(regions, scene)
+    regions, features, scene = find_candidates(eye, settings)
     radon = radon_scores(regions, scene.even[..., 1], np.sinh(features["length"].to_numpy()))
     kinds = label(regions, features, eye, loop_share(photograph, settings)) if eye.lesions else np.zeros(0, int)
     return Survey(features.to_numpy(), radon, kinds, {kind: match(regions, eye.lesions[kind]) for kind in eye.lesions})
 
 
-def surveys(photographs: Photographs, design: Design) -> list[Survey]:
-    """Survey each photograph."""
-    return each(survey, photographs, design.settings)
-
-
-def pooled(photographs: Photographs, design: Design) -> tuple[FloatArray, FloatArray, IntArray]:
+def pooled(photographs: Photographs, settings: Settings) -> tuple[FloatArray, FloatArray, IntArray]:
     """Gather the features, Radon scores and kinds of every candidate."""
-    X, radon, kinds = map(np.concatenate, zip(*(one[:3] for one in surveys(photographs, design)), strict=True))
+    X, radon, kinds = map(np.concatenate, zip(*(one[:3] for one in each(survey, photographs, settings)), strict=True))
     return X, radon, kinds
 
 
 @cache
-def trained(source: Photographs, target: Photographs, method: str, settings: Settings, design: Design) -> TwoStages:
-    """Train `paper` or a `rival`. It sees the target's candidates, but none of their marks or grades."""
-    X, _, kinds = pooled(source, design)
+def trained(source: Photographs, target: Photographs, method: str, settings: Settings, base: Settings) -> TwoStages:
+    """Train `paper` or a `rival` on the candidates that `base` finds. It sees no mark or grade of the target's."""
+    X, _, kinds = pooled(source, base)
     classifier = semi_bagging(settings) if method == "paper" else rival(method, settings)
-    return TwoStages(classifier).fit(X, kinds, pooled(target, design)[0])
+    return TwoStages(classifier).fit(X, kinds, pooled(target, base)[0])
 
 
 def radon_kinds(source: Photographs, target: Photographs, design: Design) -> IntArray:
     """Sort the target's candidates by the Radon method."""
-    X, scores, _ = pooled(target, design)
+    X, scores, _ = pooled(target, design.settings)
     areas = np.sinh(X[:, list(FEATURES).index("area")])
-    return by_size(scores >= radon_threshold(*pooled(source, design)[1:]), areas, design.settings.width)
+    return by_size(scores >= radon_threshold(*pooled(source, design.settings)[1:]), areas, design.settings.width)
 
 
-def answers(
-    source: Photographs, target: Photographs, design: Design, neighbours: Sequence[int]
-) -> dict[str, dict[tuple[int, float], IntArray]]:
-    """Give the kinds that each method finds, at each (K, T_up) that it has to choose from. 0 means "has none"."""
+def answers(source: Photographs, target: Photographs, design: Design) -> dict[str, dict[tuple[int, float], IntArray]]:
+    """Give the kinds that each method finds, at each (K, T_up) that it may choose. 0 stands for one that it lacks."""
 
-    def staged(method: str, K: int = design.settings.n_neighbors) -> IntArray:
-        return trained(source, target, method, replace(design.settings, n_neighbors=K), design).staged_kinds_
+    def staged(method: str, **changes: Any) -> IntArray:
+        return trained(source, target, method, replace(design.settings, **changes), design.settings).staged_kinds_
 
-    svm, own, joint = each(staged, ("svm", "self-training", "co-training"))
+    def along(kinds: IntArray, K: int = 0) -> dict[tuple[int, float], IntArray]:
+        return {(K, share): kinds[design.stage(share)] for share in design.shares}
+
+    each(survey, source + target, design.settings)  # first, or each rival's thread would do it again
+    joint, own, svm = each(staged, ("co-training", "self-training", "svm"))
     return {
-        "paper": {(K, share): staged("paper", K)[design.stage(share)] for K in neighbours for share in design.shares},
+        "paper": {key: v for K in design.neighbours for key, v in along(staged("paper", n_neighbors=K), K).items()},
+        "per-class": along(staged("paper", selection="per-class"), design.settings.n_neighbors),
         "bagging": {(0, 0): staged("paper")[0]},
-        "co-training": {(0, share): joint[design.stage(share)] for share in design.shares},
-        "self-training": {(0, share): own[design.stage(share)] for share in design.shares},
+        "co-training": along(joint),
+        "self-training": along(own),
         "cs-svm": {(0, 0): own[0]},
         "svm": {(0, 0): svm[0]},
         "radon": {(0, 0): radon_kinds(source, target, design)},

@@ -40,7 +40,7 @@ class Settings:
     max_share: float = from_paper(0.7, "T_up, the share of the unlabelled candidates that is used")
     step: float = our_choice(0.1, "the share that joins in each round")
     rule: str = our_choice("vote", "which reconstruction of eqs 6 and 7")
-    selection: str = our_choice("per-class", "whether each class gives up its surest rows, or all compete")
+    selection: str = our_choice("overall", "whether the surest rows of all are taken, or of each class")
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rates", tuple(self.rates))
