@@ -80,7 +80,7 @@ def plain_evidence(X, signs, waiting, f, rule, K, gamma):
     return p - q
 
 
-def plain_member(X, y, drawn, shares, rule="vote", K=10, C=10, gamma=1):
+def plain_member(X, y, drawn, shares, rule="vote", K=10, C=10, gamma=1, selection="per-class"):
     """Refit `SVC` on all its rows in every round, and give the last. With no rule, f is the evidence."""
     signs, weights, pool = np.where(drawn > 0, 2 * y - 1, 0), np.maximum(drawn, 1), y == -1
     costs = {-1: 1, 1: drawn[y == 0].sum() / drawn[y == 1].sum()}
@@ -92,14 +92,17 @@ def plain_member(X, y, drawn, shares, rule="vote", K=10, C=10, gamma=1):
         f = svm.decision_function(X[waiting])
         g = plain_evidence(X, signs, waiting, f, rule, K, gamma) if rule else f
         order, n_positive = np.argsort(-abs(g), kind="stable"), round(n * (g > 0).sum() / len(g))
+        if selection == "overall":
+            n_positive = np.sum(g[order[:n]] > 0)
         signs[waiting[order[g[order] > 0][:n_positive]]] = 1
         signs[waiting[order[g[order] <= 0][: n - n_positive]]] = -1
     return svm
 
 
-def plain_semi_bagging(X, y, bags, shares, rule="vote"):
+def plain_semi_bagging(X, y, bags, shares, rule="vote", selection="per-class"):
     """Give the median score of the unlabelled rows. `bags` counts each member's draws of each row."""
-    return np.median([plain_member(X, y, bag, shares, rule).decision_function(X[y == -1]) for bag in bags], axis=0)
+    members = [plain_member(X, y, bag, shares, rule, selection=selection) for bag in bags]
+    return np.median([member.decision_function(X[y == -1]) for member in members], axis=0)
 
 
 def shifted_table(n_labelled, n_unlabelled, seed=0, shift=0.3):

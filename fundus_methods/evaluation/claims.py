@@ -48,9 +48,10 @@ class Check:
 
 @dataclass(frozen=True)
 class Score:
-    """A score that the paper reports. Only its own data decide it; a figure from other data just stands beside it."""
+    """A score that the paper reports. Only its own data decide it, unless `any_data` will do, as for a speed-up."""
 
     measure: Measure
+    any_data: bool = False
 
     def decide(self, measured: Estimate, claimed: float) -> tuple[Verdict, str]:
         if measured.high >= claimed:
@@ -115,7 +116,7 @@ def _judge(claim: Claim, results: Sequence[Result], original_data: Sequence[str]
     numbers = {"measured": measured.value, "low": measured.low, "high": measured.high}
     if isinstance(rule, Untestable):
         return numbers | {"evidence": "none", "verdict": "untested", "reason": rule.reason}
-    if isinstance(rule, Score) and dataset not in (None, *original_data):
+    if isinstance(rule, Score) and not rule.any_data and dataset not in (None, *original_data):
         reason = f"needs {' or '.join(original_data)}; the figure beside it is from {dataset}"
         return numbers | {"evidence": "none", "verdict": "untested", "reason": reason}
     if dataset is None:

@@ -49,6 +49,12 @@ def test_reduced_simulated_or_improvised_runs_decide_nothing(weak):
     assert (row.verdict, row.evidence) == ("untested", "none")
 
 
+def test_a_score_from_other_data_stands_beside_the_claim_and_decides_nothing():
+    row = judged(Score(MEASURE), 0.2, 0.4, dataset="chase")
+    assert (row.verdict, row.evidence, row.measured) == ("untested", "none", pytest.approx(0.3))
+    assert judged(Score(MEASURE, any_data=True), 0.2, 0.4, dataset="chase").verdict == "fails"
+
+
 def test_a_failure_on_other_data_did_not_carry_over():
     row = judged(Gain(MEASURE), -0.2, -0.1, dataset="chase")
     assert (row.verdict, row.evidence) == ("fails", "substitute-data")

@@ -19,6 +19,7 @@ from fundus_methods.papers.dr_grading.settings import Settings
 
 FLOOR, APART, REACH = 0.07, 0.007, 0.04  # shares of the field's width: a median, a peak's neighbourhood, a growth
 HEADROOM = 5  # levels above the floor that still count as dark, so that a dot on a pale patch is not lost
+FEWEST_PEAKS = 300  # made up with peaks of height 1, or in a picture with no grain the lesions would pass for it
 GRAIN_POWER = 0.75  # a noisy photograph needs higher seeds, but its lesions are no darker
 
 
@@ -29,8 +30,8 @@ class Scene(NamedTuple):
         even: The photograph, with its light evened, after the Gaussian filter.
         lines: The part of its darkness in green that a straight stick fits into, at some angle.
         top_hat: The rest of that darkness.
-        searched: The field of view, less its rim, the disc and the main vessels.
-        peaks: The local maxima of the top-hat that lie there.
+        vessels: The main vessels.
+        peaks: The top-hat's local maxima, but for those on the rim, the disc and the main vessels.
         grain: Their median height. Nearly all of them are noise.
     """
 
@@ -38,7 +39,6 @@ class Scene(NamedTuple):
     lines: FloatArray
     top_hat: FloatArray
     vessels: Mask
-    searched: Mask
     peaks: Mask
     grain: float
 
@@ -55,7 +55,8 @@ def prepare(eye: Eye, settings: Settings) -> Scene:
     searched = shrunk(eye.field, settings.rim * width) & ~find_disc(eye.photo, eye.field).mask & ~vessels
     highest = cv2.dilate(top_hat, np.ones((round(APART * width) | 1,) * 2, np.uint8))
     peaks = (top_hat == highest) & (top_hat > 0.5) & searched
-    return Scene(even, lines, top_hat, vessels, searched, peaks, float(np.median(np.append(top_hat[peaks], 1))))
+    grain = np.median(np.append(top_hat[peaks], np.ones(max(1, FEWEST_PEAKS - peaks.sum()))))
+    return Scene(even, lines, top_hat, vessels, peaks, float(grain))
 
 
 def seeds(scene: Scene, settings: Settings) -> IntArray:

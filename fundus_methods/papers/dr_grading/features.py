@@ -16,7 +16,7 @@ from fundus_methods.imaging.regions import edges, region_means
 from fundus_methods.papers.dr_grading.candidates import Scene
 
 RING = 0.005  # the width of the band of retina round a candidate, as a share of the field's
-CHANNELS = {"grey": "the mean of red, green and blue", "green": "green", "redness": "Lab's a"}
+CHANNELS = {"grey": "brightness", "green": "green", "redness": "Lab's a"}
 COLOUR = {
     f"{channel}_{name}": meaning.format(title)
     for channel, title in CHANNELS.items()

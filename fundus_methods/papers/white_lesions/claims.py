@@ -74,7 +74,7 @@ _SPEEDS = tuple(
         f"{method}-{cost.replace('_', '-')}",
         f"{title} is about {SPEED_UP} times as fast as FCM, {reading}",
         place,
-        Score(Measure("iterations", IDRID, method, "speed_up", cost)),
+        Score(Measure("iterations", IDRID, method, "speed_up", cost), any_data=True),
         "white-speed",
         SPEED_UP,
         STARTS,
