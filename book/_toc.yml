@@ -26,6 +26,13 @@ parts:
       - file: notebooks/hard-exudates/2-bees
       - file: notebooks/hard-exudates/3-eye
       - file: notebooks/hard-exudates/4-experiments
+  - caption: Grading, with unlabelled photographs
+    chapters:
+      - file: notebooks/dr-grading/1-margins
+      - file: notebooks/dr-grading/2-unlabelled
+      - file: notebooks/dr-grading/3-eye
+      - file: notebooks/dr-grading/4-experiments
+      - file: notebooks/dr-grading/5-counting
   - caption: Guide
     chapters:
       - file: book/guide/running

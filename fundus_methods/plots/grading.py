@@ -17,7 +17,7 @@ def ringed(photo: ByteArray, masks: Mapping[str, Mask], stroke: int = 2) -> Byte
     picture = photo.copy()
     for kind, mask in masks.items():
         boxes = cv2.connectedComponentsWithStats(np.ascontiguousarray(mask).view(np.uint8))[2][1:, :4].tolist()
-        for colour, thickness in (((255, 255, 255), 2 * stroke), ([255 * c for c in to_rgb(COLOURS[kind])], stroke)):
+        for colour, thickness in (((255, 255, 255), stroke + 2), ([255 * c for c in to_rgb(COLOURS[kind])], stroke)):
             for left, top, across, down in boxes:
                 gap = 2 * stroke + 2
                 if kind == "haemorrhage":
