@@ -32,7 +32,7 @@ def real_table(root: str) -> tuple[np.ndarray, np.ndarray]:
 
 
 def compare(X: np.ndarray, y: np.ndarray, **options: object) -> None:
-    model = SemiBaggingClassifier(random_state=0, **options)
+    model = SemiBaggingClassifier(gamma=1, random_state=0, **options)
     ours = timed(model.fit, X, y)
     bags = bootstraps(np.where(y < 0, 0, 2 * y - 1), model.rates, model.random_state)
     recipe = model.shares_, model.rule, model.selection

@@ -20,7 +20,7 @@ def two_classes(labels: NDArray[Any]) -> tuple[NDArray[Any], FloatArray]:
     check_classification_targets(labels)
     classes, places = np.unique(labels, return_inverse=True)
     if len(classes) > 2:
-        raise ValueError(f"Only binary classification is supported; the labels hold {len(classes)} classes.")
+        raise ValueError(f"Only binary classification is supported; the labels hold {classes[:6].tolist()}.")
     if len(classes) < 2:
         raise ValueError("The labels hold only one class. Two are needed.")
     return classes, 2.0 * places - 1
@@ -33,11 +33,19 @@ def cost_ratio(cost_factor: float | str, signs: FloatArray, weights: FloatArray)
     return float(cost_factor)
 
 
+def sharpness(gamma: float | str, table: FloatArray, weights: FloatArray) -> float:
+    """Give the kernel's gamma. "scale" is scikit-learn's: one over the features' number and their values' variance."""
+    if gamma != "scale":
+        return float(gamma)
+    mean = np.average(table.mean(axis=1), weights=weights)
+    return 1 / (float(np.average(((table - mean) ** 2).sum(axis=1), weights=weights)) or 1)
+
+
 def check_costs(C: Any, gamma: Any, cost_factor: Any) -> None:
-    """Raise unless each is a positive number. The cost factor may also be "balanced"."""
-    for name, value in {"C": C, "gamma": gamma, "cost_factor": 1 if cost_factor == "balanced" else cost_factor}.items():
-        if not (isinstance(value, Real) and 0 < float(value) < np.inf):
-            other = ' or "balanced"' if name == "cost_factor" else ""
+    """Raise unless each is a positive number, or the word that stands for one."""
+    for name, value, word in (("C", C, ""), ("gamma", gamma, "scale"), ("cost_factor", cost_factor, "balanced")):
+        if not (0 < float(value) < np.inf if isinstance(value, Real) else word and value == word):
+            other = f' or "{word}"' if word else ""
             raise ValueError(f"{name} must be a positive number{other}; got {value!r}.")
 
 
@@ -62,17 +70,18 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
 class CostSensitiveSVC(BinaryClassifier):
     """An SVM whose slack costs C on a negative row, and C times Cf on a positive one (eq. 3). libsvm solves it.
 
-    The positive class is `classes_[1]`. Scale the features first: gamma = 1 suits a range of 0 to 1.
+    The positive class is `classes_[1]`. Give the features a common scale first.
 
     Args:
         C: The cost of slack on a negative row.
-        gamma: The kernel is exp(-gamma ||x - x'||^2).
+        gamma: The kernel is exp(-gamma ||x - x'||^2). "scale" suits it to the data, as in `SVC`. The paper takes 1.
         cost_factor: Cf. "balanced" is N- / N+, counted with the sample weights. 1 gives the plain SVM.
         kernel: "rbf" or "linear".
 
     Attributes:
         classes_: The two classes, sorted.
         cost_factor_: The Cf that was used.
+        gamma_: The gamma that was used.
         support_: The support vectors' row numbers.
         support_vectors_: Those rows.
         dual_coef_: Their alpha times y, with shape (1, n_support) as in scikit-learn.
@@ -84,7 +93,7 @@ class CostSensitiveSVC(BinaryClassifier):
     """
 
     def __init__(
-        self, C: float = 10, gamma: float = 1, cost_factor: float | str = "balanced", kernel: str = "rbf"
+        self, C: float = 10, gamma: float | str = "scale", cost_factor: float | str = "balanced", kernel: str = "rbf"
     ) -> None:
         self.C = C
         self.gamma = gamma
@@ -103,8 +112,9 @@ class CostSensitiveSVC(BinaryClassifier):
         if len(np.unique(signs[rows])) < 2:
             raise ValueError("Every weight of one class is zero. Each class needs some weight.")
         self.cost_factor_ = cost_ratio(self.cost_factor, signs, weights)
+        self.gamma_ = sharpness(self.gamma, table, weights)
         costs = {-1: 1, 1: self.cost_factor_}
-        svm = SVC(C=self.C, gamma=self.gamma, kernel=self.kernel, class_weight=costs, random_state=0)
+        svm = SVC(C=self.C, gamma=self.gamma_, kernel=self.kernel, class_weight=costs, random_state=0)
         svm.fit(table[rows], signs[rows], weights[rows])
         self.support_, self.support_vectors_ = rows[svm.support_], svm.support_vectors_
         self.dual_coef_, self.intercept_ = svm.dual_coef_, svm.intercept_
@@ -115,4 +125,4 @@ class CostSensitiveSVC(BinaryClassifier):
         table = self._checked(X)
         if self.kernel == "linear":
             return table @ (self.dual_coef_[0] @ self.support_vectors_) + self.intercept_[0]
-        return kernel_sums(table, self.support_vectors_, self.dual_coef_[0], self.gamma) + self.intercept_[0]
+        return kernel_sums(table, self.support_vectors_, self.dual_coef_[0], self.gamma_) + self.intercept_[0]

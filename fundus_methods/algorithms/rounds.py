@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import validate_data
 from threadpoolctl import ThreadpoolController
 
-from fundus_methods.algorithms.cost_svm import BinaryClassifier, check_costs, cost_ratio, two_classes
+from fundus_methods.algorithms.cost_svm import BinaryClassifier, check_costs, cost_ratio, sharpness, two_classes
 from fundus_methods.algorithms.pseudo_labels import most_confident
 from fundus_methods.algorithms.rbf import kernel_sums
 from fundus_methods.algorithms.working_set import GrowingSVM
@@ -48,7 +48,7 @@ class Learner:
         signs: FloatArray,
         weights: FloatArray,
     ) -> None:
-        self.svm, self.columns, self.C = GrowingSVM(table[:, columns], model.gamma), columns, model.C
+        self.svm, self.columns, self.C = GrowingSVM(table[:, columns], model.gamma_), columns, model.C
         self.cost_factor, self.unlabelled = cost_ratio(model.cost_factor, signs, weights), signs == 0
         self.joined = np.full(len(table), -1)
         self.coefs: list[FloatArray] = []
@@ -84,6 +84,7 @@ class PseudoLabelClassifier(BinaryClassifier):
 
     Attributes:
         classes_: The two classes, sorted. The second is the positive one.
+        gamma_: The gamma that was used, from the labelled rows.
         shares_: The share of the unlabelled rows in use at each stage, to the nearest row. It starts at 0, and
             with no unlabelled rows that is the only stage.
         staged_scores_: The score of each unlabelled training row at each stage, (n_stages, n_unlabelled).
@@ -93,7 +94,7 @@ class PseudoLabelClassifier(BinaryClassifier):
     """
 
     C: float
-    gamma: float
+    gamma: float | str
     cost_factor: float | str
     max_share: float
     step: float
@@ -103,7 +104,8 @@ class PseudoLabelClassifier(BinaryClassifier):
         """Give the members, trained. `signs` is -1 or +1, and 0 for an unlabelled row."""
         raise NotImplementedError
 
-    def _check_parameters(self) -> None:
+    def check_parameters(self) -> None:
+        """Raise if a parameter is out of range."""
         check_costs(self.C, self.gamma, self.cost_factor)
         if not (isinstance(self.max_share, Real) and 0 <= self.max_share <= 1):
             raise ValueError(f"max_share must lie between 0 and 1; got {self.max_share!r}.")
@@ -114,7 +116,7 @@ class PseudoLabelClassifier(BinaryClassifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from the rows of X. A label of -1 marks a row as unlabelled, so it cannot be a class."""
-        self._check_parameters()
+        self.check_parameters()
         table, labels = validate_data(self, X, y, dtype=float)
         if np.any(labels == str(UNLABELLED)):
             raise ValueError('A label is the string "-1". To mix names with the number -1, give y dtype=object.')
@@ -125,6 +127,7 @@ class PseudoLabelClassifier(BinaryClassifier):
                 "If your classes are -1 and +1, recode them as 0 and 1."
             )
         self.classes_, signs[known] = two_classes(np.array(labels[known].tolist()))
+        self.gamma_ = sharpness(self.gamma, table, abs(signs))
         n_rounds = 0 if known.all() else int(np.ceil(round(self.max_share / self.step, 9)))
         self.shares_ = np.minimum(self.step * np.arange(n_rounds + 1.0), self.max_share).round(12)
         with _thread_pools().limit(limits=1):  # the order of BLAS's sums depends on its number of threads
@@ -148,9 +151,18 @@ class PseudoLabelClassifier(BinaryClassifier):
             for learner, lesson in zip(team, lessons, strict=True):
                 learner.learn(*lesson)
 
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Give the accuracy on the labelled rows. scikit-learn's named scorers need test rows that all have labels."""
+        labels = np.ravel(y)
+        known = labels != UNLABELLED
+        if not known.any():
+            raise ValueError("Every row to be scored has the label -1, which marks it as unlabelled.")
+        weights = None if sample_weight is None else np.ravel(sample_weight)[known]
+        return float(np.average(self.predict(X)[known] == labels[known], weights=weights))
+
     def _scores(self, X: ArrayLike, stages: slice) -> FloatArray:
         table = self._checked(X)
-        return np.median([member.scores(table, self.gamma, stages) for member in self.members_], axis=0)
+        return np.median([member.scores(table, self.gamma_, stages) for member in self.members_], axis=0)
 
     def staged_decision_function(self, X: ArrayLike) -> Iterator[FloatArray]:
         """Yield the score at each of `shares_`. The first has used no unlabelled row."""

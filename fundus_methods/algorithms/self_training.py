@@ -20,7 +20,7 @@ class SelfTrainingSVC(PseudoLabelClassifier):
     def __init__(
         self,
         C: float = 10,
-        gamma: float = 1,
+        gamma: float | str = "scale",
         cost_factor: float | str = "balanced",
         max_share: float = 0.7,
         step: float = 0.1,
@@ -42,15 +42,16 @@ class SelfTrainingSVC(PseudoLabelClassifier):
 class CoTrainingSVC(PseudoLabelClassifier):
     """Two cost-sensitive SVMs on two views of the rows, each labelling for the other (Blum and Mitchell).
 
-    The score is their mean. The label -1 marks an unlabelled row. `views` is a pair of slices or lists of column
-    numbers; by default, the two halves of the columns. The rest is as in `SemiBaggingClassifier`.
+    As there, positives are taught in no greater proportion than the labelled rows have, or two eager SVMs would flood
+    each other with them. The score is their mean. The label -1 marks an unlabelled row. `views` is a pair of slices or
+    lists of column numbers; by default, the two halves of the columns. The rest is as in `SemiBaggingClassifier`.
     """
 
     def __init__(
         self,
         views: Sequence[Sequence[int] | slice] | None = None,
         C: float = 10,
-        gamma: float = 1,
+        gamma: float | str = "scale",
         cost_factor: float | str = "balanced",
         max_share: float = 0.7,
         step: float = 0.1,
@@ -79,5 +80,11 @@ class CoTrainingSVC(PseudoLabelClassifier):
 
     def _train(self, table: FloatArray, signs: FloatArray) -> list[Learner]:
         a, b = (Learner(self, table, columns, signs, abs(signs)) for columns in self._columns(table.shape[1]))
-        self._rounds([a, b], lambda learner, waiting: (b if learner is a else a).svm.scores[waiting])
+        negative_share = np.sum(signs < 0) / np.count_nonzero(signs)
+
+        def judge(learner: Learner, waiting: IntArray) -> FloatArray:
+            scores = (b if learner is a else a).svm.scores[waiting]
+            return scores - np.quantile(np.append(scores, 0), negative_share, method="lower").clip(0)
+
+        self._rounds([a, b], judge)
         return [a, b]

@@ -35,7 +35,8 @@ class SemiBaggingClassifier(PseudoLabelClassifier):
 
     Args:
         C: The cost of slack on a negative row.
-        gamma: The kernel is exp(-gamma ||x - x'||^2). It is also the similarity in feature space.
+        gamma: The kernel is exp(-gamma ||x - x'||^2). It is also the similarity in feature space. "scale" suits it
+            to the labelled rows, as in `SVC`. The paper takes 1.
         cost_factor: Cf, which multiplies C on a positive row. "balanced" is N- / N+.
         rates: The size of each member's bootstrap, as a share of the labelled rows.
         n_neighbors: K.
@@ -56,7 +57,7 @@ class SemiBaggingClassifier(PseudoLabelClassifier):
     def __init__(
         self,
         C: float = 10,
-        gamma: float = 1,
+        gamma: float | str = "scale",
         cost_factor: float | str = "balanced",
         rates: Sequence[float] = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0),
         n_neighbors: int = 10,
@@ -79,9 +80,9 @@ class SemiBaggingClassifier(PseudoLabelClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        rates = list(self.rates) if np.iterable(self.rates) else []
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        rates = list(self.rates) if np.ndim(self.rates) == 1 else []
         if not (rates and all(isinstance(rate, Real) and 0 < rate <= 1 for rate in rates)):
             raise ValueError(f"rates must list shares above 0 and at most 1, one for each member; got {self.rates!r}.")
         if not (isinstance(self.n_neighbors, Integral) and self.n_neighbors >= 1):
@@ -94,7 +95,7 @@ class SemiBaggingClassifier(PseudoLabelClassifier):
         return in_threads(lambda drawn: self._train_member(table, signs, drawn.astype(float)), bags, self.n_jobs)
 
     def _train_member(self, table: FloatArray, signs: FloatArray, weights: FloatArray) -> Learner:
-        neighbours = LabelledNeighbours(table, self.n_neighbors, self.gamma)
+        neighbours = LabelledNeighbours(table, self.n_neighbors, self.gamma_)
 
         def judge(learner: Learner, waiting: IntArray) -> FloatArray:
             scores = learner.svm.scores[waiting]

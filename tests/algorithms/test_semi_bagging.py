@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from fundus_methods.algorithms import CostSensitiveSVC, CoTrainingSVC, SelfTrainingSVC, SemiBaggingClassifier
@@ -16,7 +17,7 @@ KINDS = [SemiBaggingClassifier, SelfTrainingSVC, CoTrainingSVC]
 
 
 def small(**options):
-    return SemiBaggingClassifier(**{"rates": (0.5, 1), "random_state": 0} | options)
+    return SemiBaggingClassifier(**{"gamma": 1, "rates": (0.5, 1), "random_state": 0} | options)
 
 
 @parametrize_with_checks(
@@ -70,18 +71,19 @@ def test_the_decisions_are_those_of_the_plain_loop(rule, size):
 
 
 def test_self_training_is_the_plain_loop_on_the_svms_own_scores():
-    model = SelfTrainingSVC().fit(X, Y)
+    model = SelfTrainingSVC(gamma=1).fit(X, Y)
     plain = plain_member(X, Y, 1 * ~POOL, model.shares_, rule=None)
     assert model.decision_function(X) == pytest.approx(plain.decision_function(X), abs=0.005)
 
 
 def test_each_view_labels_for_the_other():
     views = (range(5), range(5, 22))
-    model = CoTrainingSVC(views, max_share=0.5, step=0.5, selection="overall").fit(X, Y)
-    first = [CostSensitiveSVC().fit(X[~POOL][:, v], Y[~POOL]).decision_function(X[POOL][:, v]) for v in views]
+    model = CoTrainingSVC(views, gamma=1, max_share=0.5, step=0.5, selection="overall").fit(X, Y)
+    first = [CostSensitiveSVC(gamma=1).fit(X[~POOL][:, v], Y[~POOL]).decision_function(X[POOL][:, v]) for v in views]
     assert model.staged_scores_[0] == pytest.approx(np.mean(first, axis=0), abs=0.005)
     for labels, f in zip(model.pseudo_labels_[:, POOL], first[::-1], strict=True):
-        np.testing.assert_array_equal(labels, np.where(abs(f) > np.median(abs(f)), f > 0, -1))
+        g = f - max(0, np.sort(f)[-21])  # a tenth of the labelled rows are positive, so at most 20 of these 200 are
+        np.testing.assert_array_equal(labels, np.where(abs(g) > np.median(abs(g)), g > 0, -1))
 
 
 @settings(max_examples=5)
@@ -131,7 +133,7 @@ def test_only_selection_overall_starves_the_rare_class(seed):
 
 @pytest.mark.parametrize("rule", RULES)
 def test_one_row_of_each_class_and_one_unlabelled(rule):
-    model = SemiBaggingClassifier(max_share=1, rule=rule).fit([[0], [3], [2.9]], [0, 1, -1])
+    model = SemiBaggingClassifier(gamma=1, max_share=1, rule=rule).fit([[0], [3], [2.9]], [0, 1, -1])
     assert model.predict([[0], [3]]).tolist() == [0, 1]
 
 
@@ -162,3 +164,16 @@ def test_names_as_classes_and_labels_that_clash_with_the_mark(kind):
 def test_a_bad_parameter_is_named(kind, name, value):
     with pytest.raises(ValueError, match=f"^{name} must"):
         kind(**{name: value}).fit(X, Y)
+
+
+def test_unlabelled_rows_are_not_scored_as_mistakes():
+    model = small().fit(X, Y)
+    assert model.score(X, Y) == np.mean(model.predict(X[~POOL]) == Y[~POOL])
+
+
+@pytest.mark.parametrize("unit", [1 / 64, 1024])
+def test_by_default_the_features_units_do_not_matter(unit):
+    model = SemiBaggingClassifier(rates=[1], random_state=0)
+    assert np.mean(model.fit(X, Y).predict(X) == model.fit(unit * X, Y).predict(unit * X)) > 0.99
+    plain = SVC(C=10, class_weight={0: 1, 1: 9}).fit(unit * X[~POOL], Y[~POOL]).decision_function(unit * X)
+    assert CostSensitiveSVC().fit(unit * X[~POOL], Y[~POOL]).decision_function(unit * X) == pytest.approx(plain)
