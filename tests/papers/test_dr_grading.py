@@ -20,7 +20,7 @@ from fundus_methods.datasets.messidor import read_messidor
 from fundus_methods.datasets.photographs import Photograph, first_copies
 from fundus_methods.datasets.sides import one_side
 from fundus_methods.errors import InputError
-from fundus_methods.papers.dr_grading import baselines, grading, lesions, protocol
+from fundus_methods.papers.dr_grading import baselines, folds, grading, lesions, protocol
 from fundus_methods.papers.dr_grading.candidates import Scene, grow_regions
 from fundus_methods.papers.dr_grading.features import COLOUR, FEATURES, SHAPE, TEXTURE, describe
 from fundus_methods.papers.dr_grading.labels import RED, Kind, label
@@ -160,12 +160,15 @@ def test_mistakes_are_named(eyes, grader):
         grader.predict(eyes[0].photo[..., ::-1].copy())
     with pytest.raises(InputError, match="width"):
         Settings(width=10)
+    for bad in ({"max_share": 70}, {"rates": 0.5}, {"rule": "votes"}):
+        with pytest.raises(InputError, match=next(iter(bad))):
+            Settings(**bad)
 
 
 def test_a_fold_is_graded_by_the_option_that_the_other_folds_prefer():
-    target = grading.Target((), np.array([0, 0, 0, 0, 3, 3, 3, 3]), list("aaaabbbb"))
+    target = folds.Target((), np.array([0, 0, 0, 0, 3, 3, 3, 3]), list("aaaabbbb"))
     nothing, plenty = np.zeros((2, 8), int), np.full((2, 8), 20)
-    chosen, counts, _ = grading.cross_validate([nothing, plenty], target, SMALL)
+    chosen, counts, _ = folds.cross_validate([nothing, plenty], target, SMALL)
     assert chosen.tolist() == [1] * 4 + [0] * 4
     assert counts.tolist() == [[20] * 4 + [0] * 4] * 2
 
@@ -173,7 +176,7 @@ def test_a_fold_is_graded_by_the_option_that_the_other_folds_prefer():
 @given(st.lists(st.integers(1, 9), min_size=4, max_size=4), st.floats(0.1, 9))
 def test_refitted_cuts_recover_the_grades_from_any_score_that_orders_them(sizes, scale):
     truth = np.repeat(range(4), sizes)
-    assert (grading.refitted_grades(scale * np.arange(len(truth)), truth, np.arange(len(truth))) == truth).all()
+    assert (folds.refitted_grades(scale * np.arange(len(truth)), truth, np.arange(len(truth))) == truth).all()
 
 
 def test_no_grade_or_mark_of_the_target_reaches_training(eyes):
@@ -211,6 +214,12 @@ def test_the_headline_runs_on_a_made_up_messidor_and_its_scores_are_those_of_its
     assert measured["paper", "", "kappa"] == pytest.approx(
         cohen_kappa_score(true, given, labels=range(4), weights="quadratic")
     )
+
+
+def test_a_perfect_detector_is_scored_on_the_photographs_that_both_sets_hold(eyes):
+    graded = [Photograph(eyes[k].photo, name=str(k), grade=grade) for k, grade in ((3, 0), (0, 2), (12, 4))]
+    outcome = grading.perfect_detector([eyes[:4], graded], SMALL)
+    assert [(row["metric"], row["value"], row["n"]) for row in outcome.rows] == [("acc", 0.5, 2), ("too_high", 0.5, 2)]
 
 
 @pytest.mark.real_data

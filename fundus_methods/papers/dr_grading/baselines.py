@@ -9,10 +9,9 @@ from scipy.ndimage import center_of_mass
 from sklearn.metrics import precision_recall_curve
 
 from fundus_methods.algorithms.self_training import CoTrainingSVC, SelfTrainingSVC
-from fundus_methods.arrays import ByteArray, FloatArray, IntArray
+from fundus_methods.arrays import ByteArray, FloatArray, IntArray, Mask
 from fundus_methods.papers.dr_grading.labels import Kind
 from fundus_methods.papers.dr_grading.settings import Settings
-from fundus_methods.papers.dr_grading.stages import configured
 
 VIEWS = (slice(0, None, 2), slice(1, None, 2))  # alternate features: colour alone was too weak to teach the rest
 LARGEST_DOT = 0.009  # the paper's 125 micrometres, as a share of a field about 14 mm wide
@@ -22,8 +21,8 @@ ANGLES, STEPS = np.exp(1j * np.pi * np.arange(12) / 12), np.linspace(-1, 1, 15)
 def rival(method: str, settings: Settings) -> Any:
     """Make `svm`, `self-training` or `co-training`. Before its first round, self-training is the CS-SVM."""
     if method == "svm":
-        return configured(SelfTrainingSVC(cost_factor=1), replace(settings, max_share=0))
-    return configured(SelfTrainingSVC() if method == "self-training" else CoTrainingSVC(VIEWS), settings)
+        return replace(settings, max_share=0).applied_to(SelfTrainingSVC(cost_factor=1))
+    return settings.applied_to(SelfTrainingSVC() if method == "self-training" else CoTrainingSVC(VIEWS))
 
 
 def radon_scores(regions: IntArray, green: FloatArray | ByteArray, lengths: FloatArray) -> FloatArray:
@@ -51,7 +50,7 @@ def radon_threshold(scores: FloatArray, kinds: IntArray) -> float:
     return float(levels[np.argmax((ppv * se / np.maximum(ppv + se, 1e-12))[:-1])])
 
 
-def by_size(accepted: np.ndarray, areas: FloatArray, width: int) -> IntArray:
+def by_size(accepted: Mask, areas: FloatArray, width: int) -> IntArray:
     """Call an accepted candidate a haemorrhage if it is wider than a microaneurysm can be."""
     large = areas > np.pi / 4 * (LARGEST_DOT * width) ** 2
-    return accepted * np.where(large, Kind.HAEMORRHAGE, Kind.MICROANEURYSM)
+    return np.select([~accepted, large], [Kind.NOTHING, Kind.HAEMORRHAGE], Kind.MICROANEURYSM)

@@ -29,6 +29,7 @@ ORDER = (
     ("paper", "co-training"),
     ("paper", "bagging"),
 )
+LISTED_LATE = (("paper", "cs-svm"), ("paper", "svm"), ("paper", "radon"))
 _swept = partial(Measure, "sweeps", GRADED, "paper", "acc_gain")
 
 CLAIMS = (
@@ -53,10 +54,11 @@ CLAIMS = (
             else "table 4" + "; the measure is ours" * (metric != "acc"),
             Gain(Measure("headline", GRADED, ours, f"{metric}_gain", f"over {theirs}")),
             "grading-order",
-            reconstruction=RIVALS,
+            reconstruction=RIVALS
+            + "; measured in the first full run, but listed after it" * ((ours, theirs) in LISTED_LATE),
         )
         for metric, does in MEASURES.items()
-        for ours, theirs in ORDER
+        for ours, theirs in ORDER + LISTED_LATE
     ),
     *(
         Claim(

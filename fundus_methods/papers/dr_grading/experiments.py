@@ -14,5 +14,6 @@ EXPERIMENTS = (
     _from_diaretdb1("headline", grading.headline, datasets=GRADED),
     _from_diaretdb1("sweeps", grading.sweeps, datasets=GRADED),
     Experiment(PAPER, "candidates", lesions.candidates, SCALES, ("idrid",)),
+    Transfer(PAPER, "perfect-detector", grading.perfect_detector, SCALES, ("idrid-grading",), trained_on="idrid"),
     _from_diaretdb1("lesions", lesions.lesions, datasets=("idrid",)),
 )

@@ -52,5 +52,5 @@ def matrix_scores(matrices: ArrayLike) -> dict[str, FloatArray]:
             "se": macro(right / true),
             "sp": macro(1 - (called - right) / (total - true)),
             "f1": macro(2 * right / (true + called)),
-            "kappa": 1 - (cells * cost).sum(axis=(-2, -1)) / by_chance,
+            "kappa": 1 - np.round((cells * cost).sum(axis=(-2, -1)) / by_chance, 12),
         }

@@ -1,67 +1,42 @@
-"""The experiments on grading whole photographs: the paper's tables 3 and 4, and its figures 5 to 7."""
+"""The experiments on grading whole photographs: the paper's tables 3 and 4, its figures 5 to 7, and their ceiling."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.metrics import confusion_matrix, roc_auc_score, roc_curve
-from sklearn.model_selection import GroupKFold
+from sklearn.metrics import confusion_matrix, roc_curve
 
 from fundus_methods.arrays import FloatArray, IntArray
-from fundus_methods.datasets.photographs import Photograph, first_copies
+from fundus_methods.datasets.photographs import first_copies
+from fundus_methods.datasets.sides import one_side
 from fundus_methods.evaluation.cases import case_scores
-from fundus_methods.evaluation.experiment import SEED, Outcome
+from fundus_methods.evaluation.experiment import Outcome
+from fundus_methods.evaluation.fan_out import each
 from fundus_methods.evaluation.intervals import Estimate
 from fundus_methods.evaluation.scorecard import Card
+from fundus_methods.papers.dr_grading.folds import REFERABLE, Target, cross_validate
 from fundus_methods.papers.dr_grading.grades import grade_from_counts, matrix_scores, on_messidor_scale, severity
-from fundus_methods.papers.dr_grading.labels import RED, Kind
+from fundus_methods.papers.dr_grading.labels import Kind
 from fundus_methods.papers.dr_grading.pipeline import find_candidates, masks_of
 from fundus_methods.papers.dr_grading.protocol import (
     Design,
-    Photographs,
     Sets,
     answers,
     by_photograph,
+    named_by_size,
+    outline_counts,
     pooled,
     source_and_target,
-    survey,
 )
 from fundus_methods.papers.dr_grading.settings import Settings
 
-REFERABLE = 2  # the lowest grade that is sent to a specialist
 PRINTED, SWEPT_AT = (Settings().n_neighbors, Settings().max_share), 0.5  # the paper's best (K, T_up); figure 5's T_up
 SEEN_IN_DEVELOPMENT = {f"test/IDRiD_{n:03}" for n in (64, 88, 89, 91)}  # each repeats a training photograph of A or B
 COMPARED = ("acc", "referable_auc", "kappa")
+OTHERS = ("per-class", "bagging", "wary-bagging", "co-training", "self-training", "cs-svm", "svm", "radon")
 PAIRS = (
-    *(("paper", other) for other in ("per-class", "bagging", "co-training", "self-training", "cs-svm", "svm", "radon")),
+    *(("paper", other) for other in OTHERS),
     *(("co-training", "cs-svm"), ("self-training", "cs-svm"), ("cs-svm", "svm"), ("svm", "radon")),
 )
-
-
-class Target(NamedTuple):
-    """The photographs to be graded, their true grades from 0 to 3, and a name that copies of one picture share."""
-
-    photographs: Photographs
-    grades: IntArray
-    groups: list[str]
-
-    @classmethod
-    def of(cls, photographs: Photographs, design: Design) -> "Target":
-        def grade(photograph: Photograph) -> Any:
-            if photograph.grade is not None:
-                return photograph.grade
-            return grade_from_counts(*(len(survey(photograph, design.settings).matches[kind].area) for kind in RED))
-
-        groups = [photographs[k].patient or photographs[k].name for k in first_copies(photographs)]
-        return cls(photographs, on_messidor_scale([grade(p) for p in photographs]), groups)
-
-    def counts(self, kinds: IntArray, design: Design) -> IntArray:
-        """Count each photograph's microaneurysms (row 0) and haemorrhages (row 1)."""
-        return np.array([np.bincount(own, minlength=3)[1:] for own in by_photograph(kinds, self.photographs, design)]).T
-
-    def folds(self, design: Design) -> list[tuple[IntArray, IntArray]]:
-        """Split the photographs, keeping copies together."""
-        return list(GroupKFold(design.n_outer, shuffle=True, random_state=SEED).split(self.grades, groups=self.groups))
 
 
 def _scores(card: Card, truth: IntArray, counts: IntArray, grades: IntArray | None = None) -> dict[str, FloatArray]:
@@ -84,38 +59,12 @@ def _gains(ours: dict[str, FloatArray], theirs: dict[str, FloatArray]) -> dict[s
     return {f"{metric}_gain": ours[metric] - theirs[metric] for metric in COMPARED}
 
 
-def choose(options: Sequence[IntArray], truth: IntArray, rows: IntArray) -> int:
-    """Pick the counts that grade these rows best: by accuracy, the paper's measure, and in a tie by referable AUC."""
-
-    def merit(counts: IntArray) -> tuple[float, float]:
-        referable = truth[rows] >= REFERABLE
-        auc = roc_auc_score(referable, severity(*counts)[rows]) if 0 < referable.mean() < 1 else 0
-        return np.mean(grade_from_counts(*counts)[rows] == truth[rows]), auc
-
-    return max(range(len(options)), key=lambda k: merit(options[k]))
-
-
-def refitted_grades(score: FloatArray, truth: IntArray, rows: IntArray) -> IntArray:
-    """Replace the counting rule by three cuts on the score, which give each grade its true share of `rows`."""
-    cuts = np.quantile(score[rows], np.cumsum(np.bincount(truth[rows], minlength=4))[:-1] / len(rows))
-    return np.searchsorted(cuts, score)
-
-
-def cross_validate(options: Sequence[IntArray], target: Target, design: Design) -> tuple[IntArray, IntArray, IntArray]:
-    """Give each photograph the option that the other folds choose, its counts by that, and its refitted grade."""
-    chosen, refitted = np.zeros((2, len(target.grades)), int)
-    for known, held in target.folds(design):
-        chosen[held] = k = choose(options, target.grades, known)
-        refitted[held] = refitted_grades(severity(*options[k]), target.grades, known)[held]
-    return chosen, np.array(options)[chosen, :, np.arange(len(chosen))].T, refitted
-
-
 def _examples(target: Target, kinds: Sequence[IntArray], counts: IntArray, design: Design) -> dict[str, np.ndarray]:
     """Draw a typical photograph of the lowest and of the highest grade, and the worst of each."""
     pictures, order = dict[str, np.ndarray](), np.argsort(severity(*counts), kind="stable")
     low, high = (order[target.grades[order] == grade] for grade in (target.grades.min(), target.grades.max()))
     cases = {
-        "low typical": low[len(low) // 2],
+        "low typical": low[(len(low) - 1) // 2],
         "low worst": low[-1],
         "high typical": high[len(high) // 2],
         "high worst": high[0],
@@ -128,15 +77,15 @@ def _examples(target: Target, kinds: Sequence[IntArray], counts: IntArray, desig
     return pictures
 
 
-def _compare(card: Card, truth: IntArray, counted: dict[str, IntArray], side: str = "") -> None:
+def _compare(card: Card, truth: IntArray, counted: dict[str, IntArray], setting: str = "") -> None:
     """Score each method's counts, and the gains between the methods."""
     scored = {method: _scores(card, truth, counts) for method, counts in counted.items()}
     for method, scores in scored.items():
-        _note(card, method, side, scores)
+        _note(card, method, setting, scores)
     for ours, theirs in PAIRS:
-        _note(card, ours, f"{side}, over {theirs}".strip(", "), _gains(scored[ours], scored[theirs]))
+        _note(card, ours, f"{setting}, over {theirs}".strip(", "), _gains(scored[ours], scored[theirs]))
     constant = _scores(card, truth, np.zeros((2, len(truth)), int), np.full_like(truth, np.bincount(truth).argmax()))
-    _note(card, "trivial", side, {metric: values for metric, values in constant.items() if "healthy" not in metric})
+    _note(card, "trivial", setting, {metric: values for metric, values in constant.items() if "healthy" not in metric})
 
 
 def headline(sets: Sets, design: Design) -> Outcome:
@@ -145,30 +94,31 @@ def headline(sets: Sets, design: Design) -> Outcome:
     target, found = Target.of(photographs, design), answers(source, photographs, design)
     about = f"{len(source)} marked photographs train; {len(photographs)} others are graded, in {design.n_outer} folds"
     card, truth, counted = Card(target.groups, about), target.grades, {}
+    sized = {}  # the same detections, named as the Radon method names its own
     outcome = card.outcome
     for method, options in found.items():
         chosen, counts, refitted = cross_validate([target.counts(k, design) for k in options.values()], target, design)
         counted[method], repaired = counts, _scores(card, truth, counts, refitted)
         _note(card, method, "refitted cuts", {metric: repaired[metric] for metric in ("acc", "kappa")})
+        renamed = (named_by_size(kinds > Kind.NOTHING, photographs, design) for kinds in options.values())
+        sized[method] = cross_validate([target.counts(kinds, design) for kinds in renamed], target, design)[1]
         outcome.curves[method] = {
             "counting rule": confusion_matrix(truth, grade_from_counts(*counts), labels=range(4)).tolist(),
             "refitted cuts": confusion_matrix(truth, refitted, labels=range(4)).tolist(),
             "roc": np.round(roc_curve(truth >= REFERABLE, severity(*counts))[:2], 4).tolist(),
             "chosen": [list(options)[chosen[held[0]]] for _, held in target.folds(design)],
-            "healthy counts": counts[:, truth == 0].sum(axis=1).tolist(),
         }
         if method == "paper":
             each_option = [by_photograph(kinds, photographs, design) for kinds in options.values()]
             outcome.pictures |= _examples(target, [each_option[c][k] for k, c in enumerate(chosen)], counts, design)
     _compare(card, truth, counted)
+    _compare(card, truth, sized, "kind by size")
     _note(card, "paper", "K and T_up as printed", _scores(card, truth, target.counts(found["paper"][PRINTED], design)))
     for split in ("train", "test"):
         rows = [k for k, p in enumerate(photographs) if p.split == split and p.name not in SEEN_IN_DEVELOPMENT]
         if 0 < len(rows) < len(photographs):
             side = Card([target.groups[k] for k in rows], "")
-            _compare(
-                side, truth[rows], {method: counts[:, rows] for method, counts in counted.items()}, f"{split} side"
-            )
+            _compare(side, truth[rows], {name: counts[:, rows] for name, counts in counted.items()}, f"{split} side")
             outcome.rows += side.outcome.rows
     kinds, unlabelled = pooled(source, design.settings)[2], pooled(photographs, design.settings)[0]
     sizes = {kind.name.lower(): np.sum(kinds == kind) for kind in Kind} | {"unlabelled": len(unlabelled)}
@@ -193,4 +143,17 @@ def sweeps(sets: Sets, design: Design) -> Outcome:
                 _note(card, "paper", f"{best}, over {name}", _gains(scored[best], scores))
     for (_, share), kinds in (found["bagging"] | found["per-class"]).items():
         _note(card, "per-class", f"T_up = {share:.0%}", _scores(card, target.grades, target.counts(kinds, design)))
+    return card.outcome
+
+
+def perfect_detector(sets: Sets, design: Design) -> Outcome:
+    """Apply the counting rule to outlines, and score it on those photographs that a graded set also holds."""
+    outlined, graded = sets
+    firsts = first_copies([*outlined, *graded])[len(outlined) :]
+    grades = {k: p.grade for k, p in zip(firsts[::-1], graded[::-1], strict=True) if p.grade is not None}
+    shared = one_side([p for k, p in enumerate(outlined) if k in grades], None, design.most)
+    truth = on_messidor_scale([grades[outlined.index(photograph)] for photograph in shared])
+    given = grade_from_counts(*np.transpose(each(outline_counts, shared, design.settings)))
+    card = Card([p.name for p in shared], f"{len(shared)} photographs that have both outlines and a grade")
+    _note(card, "perfect detector", "", {"acc": card.mean(given == truth), "too_high": card.mean(given > truth)})
     return card.outcome

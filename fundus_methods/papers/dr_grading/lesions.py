@@ -24,6 +24,7 @@ from fundus_methods.papers.dr_grading.protocol import (
     Sets,
     answers,
     by_photograph,
+    outline_counts,
     source_and_target,
     survey,
     trained,
@@ -51,9 +52,7 @@ def candidates(photographs: Sequence[Photograph], design: Design) -> Outcome:
         card.note("candidates", {(f"{kind}_se", name): scores["se", ""] for kind, scores in caught.items()})
         card.note("candidates", {("per_photograph", name): card.mean([len(one.X) for one in found])})
         outcome.rows += card.outcome.rows
-    grades = grade_from_counts(
-        *([len(one.matches[kind].area) for one in each(survey, everyone, design.settings)] for kind in RED)
-    )
+    grades = grade_from_counts(*np.transpose(each(outline_counts, everyone, design.settings)))
     for grade, count in enumerate(np.bincount(grades, minlength=4).tolist()):
         outcome.add("perfect detector", "", f"grade_{grade}", Estimate(float(count)), len(everyone))
     return outcome

@@ -1,8 +1,7 @@
 """The whole method: find candidates, describe them, sort them in two stages, count them, and grade."""
 
 from collections.abc import Iterable
-from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -60,21 +59,19 @@ class RetinopathyGrader:
 
     Args:
         settings: By default, the paper's K and T_up.
-        classifier: A semi-supervised classifier from `fundus_methods.algorithms`, in place of CS-SemiBagging.
 
     Attributes:
         stages_: The fitted `TwoStages`.
     """
 
-    def __init__(self, settings: Settings | None = None, classifier: Any = None) -> None:
+    def __init__(self, settings: Settings | None = None) -> None:
         if not isinstance(settings, Settings | None):
             raise InputError(f"Give Settings(...), with the brackets, from {Settings.__module__} and no other paper.")
         self.settings = settings or Settings()
-        self.classifier = semi_bagging(self.settings) if classifier is None else classifier
 
     def fit(self, photographs: Iterable[Photograph], unlabelled: Iterable[Picture | Photograph] = ()) -> Self:
         """Train on `photographs` with their marks. The `unlabelled` ones should come from the camera to be served."""
-        if isinstance(unlabelled, str | Path | Photograph | np.ndarray):
+        if isinstance(unlabelled, str | np.ndarray) or not isinstance(unlabelled, Iterable):
             raise InputError('Give the unlabelled photographs as a list, such as sorted(Path("new").glob("*.jpg")).')
         X, kinds = map(np.concatenate, zip(*each(self._labelled, for_training(photographs)), strict=True))
         if (counts := np.bincount(kinds[kinds != Kind.DOUBTFUL], minlength=3)).min() < FEWEST:
@@ -84,7 +81,7 @@ class RetinopathyGrader:
                 "masks belong to their photographs, or add photographs."
             )
         others = each(lambda photo: find_candidates(self._eye(photo), self.settings).features, unlabelled)
-        self.stages_ = TwoStages(self.classifier).fit(X, kinds, np.vstack([X[:0], *others]))
+        self.stages_ = TwoStages(semi_bagging(self.settings)).fit(X, kinds, np.vstack([X[:0], *others]))
         return self
 
     def _eye(self, photo: Picture | Photograph) -> MarkedEye:

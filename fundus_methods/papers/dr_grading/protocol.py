@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fundus_methods.arrays import FloatArray, IntArray
+from fundus_methods.arrays import FloatArray, IntArray, Mask
 from fundus_methods.datasets.photographs import Photograph
 from fundus_methods.datasets.sides import one_side
 from fundus_methods.evaluation.experiment import Scale
@@ -89,6 +89,12 @@ def survey(photograph: Photograph, settings: Settings) -> Survey:
     return Survey(features.to_numpy(), radon, kinds, {kind: match(regions, eye.lesions[kind]) for kind in eye.lesions})
 
 
+def outline_counts(photograph: Photograph, settings: Settings) -> list[int]:
+    """Count a photograph's outlined microaneurysms and haemorrhages."""
+    return [len(survey(photograph, settings).matches[kind].area) for kind in RED]
+
+
+@cache
 def pooled(photographs: Photographs, settings: Settings) -> tuple[FloatArray, FloatArray, IntArray]:
     """Gather the features, Radon scores and kinds of every candidate."""
     X, radon, kinds = map(np.concatenate, zip(*(one[:3] for one in each(survey, photographs, settings)), strict=True))
@@ -103,11 +109,10 @@ def trained(source: Photographs, target: Photographs, method: str, settings: Set
     return TwoStages(classifier).fit(X, kinds, pooled(target, base)[0])
 
 
-def radon_kinds(source: Photographs, target: Photographs, design: Design) -> IntArray:
-    """Sort the target's candidates by the Radon method."""
-    X, scores, _ = pooled(target, design.settings)
-    areas = np.sinh(X[:, list(FEATURES).index("area")])
-    return by_size(scores >= radon_threshold(*pooled(source, design.settings)[1:]), areas, design.settings.width)
+def named_by_size(accepted: Mask, target: Photographs, design: Design) -> IntArray:
+    """Give the target's accepted candidates their kinds by size alone, as the Radon method does."""
+    areas = np.sinh(pooled(target, design.settings)[0][:, list(FEATURES).index("area")])
+    return by_size(accepted, areas, design.settings.width)
 
 
 def answers(source: Photographs, target: Photographs, design: Design) -> dict[str, dict[tuple[int, float], IntArray]]:
@@ -121,15 +126,18 @@ def answers(source: Photographs, target: Photographs, design: Design) -> dict[st
 
     each(survey, source + target, design.settings)  # first, or each rival's thread would do it again
     joint, own, svm = each(staged, ("co-training", "self-training", "svm"))
+    bagged = trained(source, target, "paper", design.settings, design.settings)
+    blobs = pooled(target, design.settings)[1] >= radon_threshold(*pooled(source, design.settings)[1:])
     return {
         "paper": {key: v for K in design.neighbours for key, v in along(staged("paper", n_neighbors=K), K).items()},
         "per-class": along(staged("paper", selection="per-class"), design.settings.n_neighbors),
-        "bagging": {(0, 0): staged("paper")[0]},
+        "bagging": {(0, 0): bagged.staged_kinds_[0]},
+        "wary-bagging": {(0, 0): bagged.staged_kinds_[0] * (bagged.lesion_.staged_scores_[0] > 1)},  # past the margin
         "co-training": along(joint),
         "self-training": along(own),
         "cs-svm": {(0, 0): own[0]},
         "svm": {(0, 0): svm[0]},
-        "radon": {(0, 0): radon_kinds(source, target, design)},
+        "radon": {(0, 0): named_by_size(blobs, target, design)},
     }
 
 

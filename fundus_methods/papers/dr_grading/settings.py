@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 from numbers import Integral, Real
+from typing import Any
 
+from sklearn.base import clone
 from sklearn.utils import check_scalar
 
+from fundus_methods.algorithms.semi_bagging import SemiBaggingClassifier
 from fundus_methods.errors import InputError
 from fundus_methods.evaluation.settings import from_paper, our_choice
 
@@ -29,7 +32,7 @@ class Settings:
     width: int = our_choice(1024, "the field of view's width, in pixels, for every camera")
     rim: float = our_choice(0.012, "the border of the field that is ignored")
     blur: float = our_choice(0.0008, "the Gaussian filter's standard deviation")
-    seed_height: float = our_choice(2.75, "a seed's least height, where the photograph's grain is 1")
+    seed_height: float = our_choice(2.75, "a seed's least height, over the grain to the power 0.75")
     skirt: float = our_choice(0.5, "a region grows until the top-hat falls to this share of its seed")
     least_area: int = our_choice(4, "the fewest pixels that make a candidate")
     loop_share: float = our_choice(0.7, "in a loose mark, a lesion is at least this dark beside the darkest")
@@ -43,9 +46,14 @@ class Settings:
     selection: str = our_choice("overall", "whether the surest rows of all are taken, or of each class")
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "rates", tuple(self.rates))
-        for name, (kind, low, high) in LIMITS.items():
-            try:
+        try:
+            for name, (kind, low, high) in LIMITS.items():
                 check_scalar(getattr(self, name), name, kind, min_val=low, max_val=high)
-            except (TypeError, ValueError) as error:
-                raise InputError(str(error)) from error
+            self.applied_to(SemiBaggingClassifier()).check_parameters()
+        except (TypeError, ValueError) as error:
+            raise InputError(str(error)) from error
+        object.__setattr__(self, "rates", tuple(self.rates))
+
+    def applied_to(self, classifier: Any) -> Any:
+        """Give a copy of a classifier those of the settings that it has a parameter for."""
+        return clone(classifier).set_params(**{k: v for k, v in vars(self).items() if k in classifier.get_params()})

@@ -1,6 +1,5 @@
 """The paper's figure 4: one classifier asks "lesion or not?", and a second "microaneurysm or haemorrhage?"."""
 
-from dataclasses import asdict
 from typing import Any, Self
 
 import numpy as np
@@ -15,14 +14,9 @@ from fundus_methods.papers.dr_grading.labels import Kind
 from fundus_methods.papers.dr_grading.settings import Settings
 
 
-def configured(classifier: Any, settings: Settings) -> Any:
-    """Give a classifier those of the settings that it has a parameter for."""
-    return classifier.set_params(**{k: v for k, v in asdict(settings).items() if k in classifier.get_params()})
-
-
 def semi_bagging(settings: Settings) -> Any:
     """Make the paper's classifier."""
-    return configured(SemiBaggingClassifier(n_jobs=-1, random_state=SEED), settings)
+    return settings.applied_to(SemiBaggingClassifier(n_jobs=-1, random_state=SEED))
 
 
 class TwoStages:
