@@ -5,23 +5,23 @@ from itertools import product
 from typing import Any
 
 import matplotlib.pyplot as plt
-import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from fundus_methods.arrays import ByteArray, FloatArray, IntArray
 from fundus_methods.plots.pictures import draw_picture
+from fundus_methods.plots.plane import grid_around
 from fundus_methods.plots.style import BLACK, BLUE, COLOURS, COLUMN_WIDTH, ORANGE, SKY, YELLOW
 
 
 def plot_decisions(models: Mapping[str, Any], table: FloatArray, labels: IntArray, names: Sequence[str]) -> Figure:
     """Shade each model's probability of vessel over the plane of two features, under the training points."""
     figure, panels = plt.subplots(1, len(models), figsize=(COLUMN_WIDTH, 3.3), sharey=True, squeeze=False)
-    x, y = np.meshgrid(*(np.linspace(column.min(), column.max(), 150) for column in table.T))
+    x, y, nodes = grid_around(table, 0, 150)
     shades = LinearSegmentedColormap.from_list("", [SKY, "white", ORANGE])
     for axes, (title, model) in zip(panels[0], models.items(), strict=True):
-        probability = model.predict_proba(np.c_[x.ravel(), y.ravel()])[:, 1].reshape(x.shape)
+        probability = model.predict_proba(nodes)[:, 1].reshape(x.shape)
         shading = axes.pcolormesh(x, y, probability, cmap=shades, vmin=0, vmax=1)
         axes.plot(*table[labels == 0].T, "o", color=BLUE, markersize=2.5, label="background")
         axes.plot(*table[labels == 1].T, "x", color=BLACK, markersize=3.5, label="vessel")

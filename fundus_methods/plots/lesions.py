@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from fundus_methods.arrays import ByteArray, FloatArray, Mask
+from fundus_methods.plots.plane import grid_around
 from fundus_methods.plots.results import LINES, MARKERS, one_legend, panels_for
 from fundus_methods.plots.style import BLACK, COLOURS
 
@@ -67,9 +68,8 @@ def draw_decision(
     axes: Axes, decide: Callable[[FloatArray], FloatArray], points: FloatArray, classes: Mapping[str, Mask]
 ) -> None:
     """Scatter each class of points in two features, and draw the line on which a classifier's score is 0."""
-    low, high = points.min(axis=0), points.max(axis=0)
-    x, y = np.meshgrid(*np.linspace(low - 0.05 * (high - low), high + 0.05 * (high - low), 120).T)
-    scores = decide(np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
+    x, y, nodes = grid_around(points, 0.05 * np.ptp(points, axis=0), 120)
+    scores = decide(nodes).reshape(x.shape)
     axes.pcolormesh(x, y, scores > 0, cmap="Greys", vmin=0, vmax=6)
     if scores.min() < 0 < scores.max():
         axes.contour(x, y, scores, [0], colors=BLACK, linewidths=1)

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from fundus_methods.arrays import FloatArray, IntArray
+from fundus_methods.plots.plane import grid_around
 from fundus_methods.plots.results import one_legend
 from fundus_methods.plots.style import BLACK, COLOURS, COLUMN_WIDTH
 
@@ -23,9 +24,9 @@ def plot_margins(x: FloatArray, y: IntArray, scores: Mapping[str, Callable[[Floa
     """Draw (n, 2) candidates under each named score: tinted above 0, with a solid line at 0 and dashes at ±1."""
     size = (COLUMN_WIDTH, COLUMN_WIDTH / len(scores) + 0.6)
     figure, panels = plt.subplots(1, len(scores), figsize=size, sharey=True, squeeze=False)
-    across, up = np.meshgrid(*np.linspace(x.min(axis=0) - 0.6, x.max(axis=0) + 0.6, 120).T)
+    across, up, nodes = grid_around(x, 0.6, 120)
     for axes, (title, score) in zip(panels.flat, scores.items(), strict=True):
-        heights = score(np.c_[across.ravel(), up.ravel()]).reshape(across.shape)
+        heights = score(nodes).reshape(across.shape)
         axes.contourf(across, up, heights, [0, np.inf], colors=[LESION], alpha=0.2)
         axes.contour(across, up, heights, [-1, 0, 1], colors=BLACK, linestyles=["--", "-", "--"], linewidths=[0.7, 1.5])
         _scatter(axes, x, y)

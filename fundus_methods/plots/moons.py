@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from fundus_methods.arrays import FloatArray, IntArray
+from fundus_methods.plots.plane import grid_around
 from fundus_methods.plots.results import one_legend
 from fundus_methods.plots.style import BLACK, BLUE, COLOURS, COLUMN_WIDTH
 
@@ -24,11 +25,11 @@ def plot_stages(panels: Mapping[str, tuple[FloatArray, IntArray, Any, int]]) -> 
     size = (COLUMN_WIDTH, 2.5 * n_rows + 0.8)
     figure, grid = plt.subplots(n_rows, 2, figsize=size, sharex=True, sharey=True)
     points = np.vstack([X for X, *_ in panels.values()])
-    across, up = np.meshgrid(*np.linspace(points.min(axis=0) - 0.2, points.max(axis=0) + 0.2, 70).T)
+    across, up, nodes = grid_around(points, 0.2, 70)
     for axes, (title, (X, y, model, stage)) in zip(grid.flat, panels.items(), strict=True):
         guesses = np.full(len(y), -1)
         if model is not None:
-            heights = list(model.staged_decision_function(np.c_[across.ravel(), up.ravel()]))[stage].reshape(up.shape)
+            heights = list(model.staged_decision_function(nodes))[stage].reshape(up.shape)
             axes.contourf(across, up, heights, [0, np.inf], colors=[LESION], alpha=0.15)
             axes.contour(across, up, heights, [0], colors=BLACK, linewidths=1.2)
             guesses = np.where(model.labelled_round_[-1] <= stage, model.pseudo_labels_[-1], -1)
