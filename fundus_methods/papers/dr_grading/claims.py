@@ -32,6 +32,20 @@ ORDER = (
 LISTED_LATE = (("paper", "cs-svm"), ("paper", "svm"), ("paper", "radon"))
 _swept = partial(Measure, "sweeps", GRADED, "paper", "acc_gain")
 
+
+def _beats(ours: str, theirs: str, metric: str) -> Claim:
+    place = "table 4" if metric == "acc" else "table 4; the measure is ours"
+    late = "; measured in the first full run, but listed after it" if (ours, theirs) in LISTED_LATE else ""
+    return Claim(
+        f"{ours}-over-{theirs}-{metric.split('_')[-1]}",
+        f"{TITLES[ours][0].upper()}{TITLES[ours][1:]} {MEASURES[metric]} than {TITLES[theirs]}",
+        "implied by section 2.4.3" if theirs == "bagging" else place,
+        Gain(Measure("headline", GRADED, ours, f"{metric}_gain", f"over {theirs}")),
+        "grading-order",
+        reconstruction=RIVALS + late,
+    )
+
+
 CLAIMS = (
     *(
         Claim(
@@ -45,21 +59,7 @@ CLAIMS = (
         )
         for metric, value in REPORTED.items()
     ),
-    *(
-        Claim(
-            f"{ours}-over-{theirs}-{metric.split('_')[-1]}",
-            f"{TITLES[ours][0].upper()}{TITLES[ours][1:]} {does} than {TITLES[theirs]}",
-            "implied by section 2.4.3"
-            if theirs == "bagging"
-            else "table 4" + "; the measure is ours" * (metric != "acc"),
-            Gain(Measure("headline", GRADED, ours, f"{metric}_gain", f"over {theirs}")),
-            "grading-order",
-            reconstruction=RIVALS
-            + "; measured in the first full run, but listed after it" * ((ours, theirs) in LISTED_LATE),
-        )
-        for metric, does in MEASURES.items()
-        for ours, theirs in ORDER + LISTED_LATE
-    ),
+    *(_beats(ours, theirs, metric) for metric in MEASURES for ours, theirs in ORDER + LISTED_LATE),
     *(
         Claim(
             name,
