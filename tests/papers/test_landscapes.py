@@ -1,3 +1,4 @@
+from dataclasses import replace
 from io import BytesIO
 
 import numpy as np
@@ -18,6 +19,12 @@ from fundus_methods.plots.bees import animate_colony
 @pytest.fixture(scope="module")
 def outcome():
     return landscapes(None, SCALES["reduced"])
+
+
+def test_two_processes_give_the_same_numbers(outcome):
+    shared = landscapes(None, replace(SCALES["reduced"], n_jobs=2))
+    pd.testing.assert_frame_equal(pd.DataFrame(shared.rows), pd.DataFrame(outcome.rows), check_exact=True)
+    assert shared.curves == outcome.curves
 
 
 @pytest.mark.parametrize("name", LANDSCAPES)

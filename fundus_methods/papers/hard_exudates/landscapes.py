@@ -11,6 +11,7 @@ import numpy as np
 from fundus_methods.algorithms.bees import honey_bee_search
 from fundus_methods.arrays import FloatArray
 from fundus_methods.evaluation.experiment import SEED, Outcome, Scale
+from fundus_methods.evaluation.fan_out import in_processes
 from fundus_methods.evaluation.scorecard import Card
 from fundus_methods.papers.hard_exudates.searches import OPTIMISERS, best_so_far, comparisons, search, spread
 
@@ -62,13 +63,14 @@ LANDSCAPES = {
 
 @dataclass(frozen=True)
 class Design:
-    """The number of seeds, and the budget of evaluations in each dimension."""
+    """The number of seeds, the budget of evaluations in each dimension, and the processes that share the runs."""
 
     n_seeds: int = 30
     budgets: tuple[tuple[int, int], ...] = ((2, 1000), (10, 3000))
+    n_jobs: int = -1
 
 
-SCALES: dict[Scale, Design] = {"full": Design(), "reduced": Design(3, ((2, 100), (10, 150)))}
+SCALES: dict[Scale, Design] = {"full": Design(), "reduced": Design(3, ((2, 100), (10, 150)), n_jobs=1)}
 
 
 def _log_errors(optimiser: str, name: str, dim: int, budget: int, seed: int) -> FloatArray:
@@ -110,7 +112,9 @@ def landscapes(_data: Any, design: Design) -> Outcome:
     card = Card(seeds, f"{len(LANDSCAPES)} shifted functions, {len(seeds)} seeds each, with {budgets}")
     groups: dict[str, list[dict[str, FloatArray]]] = {}
     for (dim, budget), (name, landscape) in product(design.budgets, LANDSCAPES.items()):
-        longer = {m: np.array([_log_errors(m, name, dim, 2 * budget, seed) for seed in seeds]) for m in OPTIMISERS}
+        jobs = [(method, name, dim, 2 * budget, seed) for method in OPTIMISERS for seed in seeds]
+        errors = np.array(in_processes(_log_errors, jobs, design.n_jobs, f"{name} {dim}-D"))
+        longer = dict(zip(OPTIMISERS, np.split(errors, len(OPTIMISERS)), strict=True))
         runs = {method: curves[:, :budget] for method, curves in longer.items()}
         for group in ("", f"{name} {dim}-D", *["many valleys"] * landscape.many_valleys):
             groups.setdefault(group, []).append(runs)
